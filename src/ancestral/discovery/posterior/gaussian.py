@@ -17,7 +17,7 @@ from ancestral.core.compiled import inner
 from ancestral.discovery.posterior.bits import lowest
 from ancestral.discovery.posterior.hidden import find_covariance, hidden_derivatives
 from ancestral.discovery.posterior.lanes import blocks, invert, load, multiply, plus_product, store
-from ancestral.discovery.posterior.layout import term_value
+from ancestral.discovery.posterior.layout import is_own, term_value
 from ancestral.discovery.posterior.records import WIDTH
 
 
@@ -153,3 +153,24 @@ def _move_unshared(fit: np.record, group: int, term: int) -> None:
             row, column = np.uint32(min(parameter, partner)), np.uint32(max(parameter, partner))
             fit.information[row, column] += fit.rows[group] * fit.term_information[low, high]
         fit.term_information[low, high] = 0.0
+
+
+@inner
+def find_bend(fit: np.record, group: int) -> None:
+    """What a step D in the coefficients adds to R beyond the linear part: DSD'.
+
+    The variances and links follow it, which keeps a long step on a bow's curved ridge.
+    """
+    for i in range(fit.nodes):
+        for start in range(0, fit.nodes, WIDTH):
+            store(fit.product, i, start, 0.0)
+    for s in range(fit.nodes, fit.first_link):
+        for t in range(fit.nodes, fit.first_link):
+            first, second = fit.parameter[group, s], fit.parameter[group, t]
+            if min(first, second) >= 0:
+                steps = fit.step[np.uint32(first)] * fit.step[np.uint32(second)]
+                moment = fit.moments[fit.right[s], fit.right[t]]
+                fit.product[fit.left[s], fit.left[t]] += steps * moment
+    for term in range(fit.first_relay):
+        if not fit.nodes <= term < fit.first_link and is_own(fit, group, np.int64(term)):
+            fit.bend[fit.parameter[group, term]] = fit.product[fit.left[term], fit.right[term]]

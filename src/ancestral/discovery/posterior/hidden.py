@@ -6,15 +6,17 @@ parameters are H's entries for linked pairs, and its diagonal at relays: the nod
 others are related. The graph fixes the rest. So a cluster of k confounded variables takes about k
 parameters, and not one for each pair. One hidden cause of them all is a star around a relay.
 
-Derivatives are carried forward for WIDTH terms at a time. Row (block * k + a) * k + b of
-`fit.slopes` holds those of H[a, b].
+Derivatives are carried forward for WIDTH terms at a time: `fit.slopes[block, fit.pair[a, b]]` holds
+those of H[a, b]. In a large district most pairs are not confounded, and share one row of zeros.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from ancestral.core.compiled import inner
+from ancestral.core.compiled import inlined, inner
+from ancestral.discovery.posterior.bits import lowest
 from ancestral.discovery.posterior.lanes import (
     blocks,
     invert,
@@ -72,37 +74,35 @@ def _regress_on_sources(fit: np.record, node: int, first: int, count: int) -> No
 @inner
 def find_slopes(fit: np.record) -> None:
     """The derivatives of H. Call `complete` first."""
-    nodes, slopes = np.int64(fit.nodes), fit.slopes
     for block in range(blocks(fit.terms - fit.first_link)):
-        base, first = block * nodes * nodes, fit.first_link + block * WIDTH
-        for i in range(nodes):
-            store(slopes, base + i * nodes + i, 0, 0.0)
-        for term in range(max(first, fit.first_relay), min(first + WIDTH, fit.first_loading)):
-            i = fit.left[term]
-            slopes[base + i * nodes + i, term - first] = fit.hidden[i, i]
-        for i in range(1, nodes):
-            _extend_slopes(fit, base, first, i)
+        for row in range(fit.nodes + 1):
+            store(fit.slopes[block], fit.pairs + row, 0, 0.0)
+    for term in range(fit.first_relay, fit.first_loading):
+        i, place = fit.left[term], term - fit.first_link
+        fit.slopes[place // WIDTH, fit.pair[i, i], place % WIDTH] = fit.hidden[i, i]
+    for block in range(blocks(fit.terms - fit.first_link)):
+        for i in range(1, fit.nodes):
+            _extend_slopes(fit, block, i)
 
 
-@inner
-def _extend_slopes(fit: np.record, base: int, first: int, node: int) -> None:
+@inlined
+def _extend_slopes(fit: np.record, block: int, node: int) -> None:
     """The node inherits its sources' slopes, less whatever would move its own links."""
-    nodes, slopes, gaps = np.int64(fit.nodes), fit.slopes, fit.group_slopes
-    links, end = np.int64(fit.links_of[node]), np.int64(fit.links_of[node + 1])
+    slopes, gaps, first = fit.slopes[block], fit.k_slopes, fit.first_link + block * WIDTH
+    links, end = fit.links_of[node], fit.links_of[node + 1]
     for link in range(links, end):
         gap = load(fit.units, link - first if first <= link < first + WIDTH else WIDTH, 0)
         for other in range(links, end):
-            inherited = load(slopes, base + fit.right[other] * nodes + fit.right[link], 0)
+            inherited = load(slopes, fit.pair[fit.right[other], fit.right[link]], 0)
             gap = plus_product(gap, -fit.strength[other], inherited)
         store(gaps, link, 0, gap)
-    for j in range(node):
-        total = plus_product(0.0, 0.0, 0.0)
+    for pair in range(fit.pairs_of[node], fit.pairs_of[node + 1]):
+        j, total = fit.ends[pair, 1], plus_product(0.0, 0.0, 0.0)
         for link in range(links, end):
-            inherited = load(slopes, base + fit.right[link] * nodes + j, 0)
+            inherited = load(slopes, fit.pair[fit.right[link], j], 0)
             total = plus_product(total, fit.strength[link], inherited)
             total = plus_product(total, fit.reach[link, j], load(gaps, link, 0))
-        store(slopes, base + node * nodes + j, 0, total)
-        store(slopes, base + j * nodes + node, 0, total)
+        store(slopes, pair, 0, total)
 
 
 @inner
@@ -122,67 +122,78 @@ def find_covariance(fit: np.record, group: int) -> None:
 @inner
 def hidden_derivatives(fit: np.record) -> None:
     """One row's gradient and information for the hidden terms, given KRK in `fit.product`."""
-    nodes = np.int64(fit.nodes)
     for block in range(blocks(fit.terms - fit.first_link)):
-        base, first = block * nodes * nodes, fit.first_link + block * WIDTH
-        _load_slopes(fit, base, first)
+        first = fit.first_link + block * WIDTH
+        _load_slopes(fit, block)
         gradient = plus_product(0.0, 0.0, 0.0)
-        for a in range(nodes):
-            for b in range(a):
-                misfit = fit.product[a, b] - fit.precision[a, b]
-                gradient = plus_product(gradient, misfit, load(fit.group_slopes, a * nodes + b, 0))
+        for pair in range(fit.pairs):
+            a, b = fit.ends[pair, 0], fit.ends[pair, 1]
+            misfit = fit.product[a, b] - fit.precision[a, b]
+            gradient = plus_product(gradient, misfit, load(fit.group_slopes[block], pair, 0))
         store(fit.term_gradient, 0, first, gradient)
-        _weigh_slopes(fit, base)
+        _weigh_slopes(fit, block)
         for term in range(fit.first_link):
-            row, total = base + fit.left[term] * nodes, plus_product(0.0, 0.0, 0.0)
-            for b in range(nodes):
-                total = plus_product(total, fit.k_v[b, term], load(fit.k_slopes, row + b, 0))
-            store(fit.term_information, term, first, total)
+            store(fit.term_information, term, first, _times(fit, fit.left[term], fit.k_v, term))
+        for pair in range(fit.pairs):
+            a, b = fit.ends[pair, 0], fit.ends[pair, 1]
+            store(fit.k_slopes_k, pair, 0, _times(fit, a, fit.precision, b))
         for earlier in range(block + 1):
             _find_traces(fit, earlier, block)
 
 
 @inner
-def _load_slopes(fit: np.record, base: int, first: int) -> None:
+def _load_slopes(fit: np.record, block: int) -> None:
     """One block of the derivatives of O."""
-    nodes, slopes = np.int64(fit.nodes), fit.group_slopes
-    for a in range(nodes):
-        for b in range(nodes):
-            loadings = fit.loading[a] * fit.loading[b]
-            loaded = plus_product(0.0, loadings, load(fit.slopes, base + a * nodes + b, 0))
-            store(slopes, a * nodes + b, 0, loaded)
+    slopes, first = fit.group_slopes[block], fit.first_link + block * WIDTH
+    for pair in range(fit.pairs):
+        loadings = fit.loading[fit.ends[pair, 0]] * fit.loading[fit.ends[pair, 1]]
+        store(slopes, pair, 0, plus_product(0.0, loadings, load(fit.slopes[block], pair, 0)))
     for term in range(max(first, fit.first_loading), min(first + WIDTH, fit.terms)):
         a = fit.left[term]
-        for b in range(nodes):
-            slope = fit.loading[b] * fit.hidden[a, b]
-            slopes[a * nodes + b, term - first] = slopes[b * nodes + a, term - first] = slope
-    for a in range(nodes):
-        store(slopes, a * nodes + a, 0, 0.0)
+        for b in range(fit.nodes):
+            if fit.confounded[a] >> b & 1:
+                slopes[fit.pair[a, b], term - first] = fit.loading[b] * fit.hidden[a, b]
 
 
 @inner
-def _weigh_slopes(fit: np.record, base: int) -> None:
-    """K times each derivative of O."""
+def _weigh_slopes(fit: np.record, block: int) -> None:
+    """K times one block of the derivatives of O. Entry [a, b] goes to row a * k + b."""
     nodes = np.int64(fit.nodes)
     for start in range(0, nodes, WIDTH):
         for b in range(nodes):
-            tile = tile_of(0.0)
-            for c in range(nodes):
-                slope = load(fit.group_slopes, b * nodes + c, 0)
+            tile, rest = tile_of(0.0), fit.confounded[b]
+            while rest:
+                c = np.uint32(lowest(rest))
+                rest &= rest - 1
+                slope = load(fit.group_slopes[block], fit.pair[b, c], 0)
                 tile = plus_outer(fit.precision, c, start, slope, tile)
             for i in range(WIDTH):
-                if start + i < nodes:
-                    store(fit.k_slopes, base + (start + i) * nodes + b, 0, tile[i])
+                store(fit.k_slopes, (start + i) * nodes + b, 0, tile[i])
+
+
+@inlined
+def _times(fit: np.record, row: int, matrix: np.ndarray, column: int) -> Any:
+    """A row of K dO times a column of the matrix. Two sums halve the wait for each other."""
+    first, even = row * fit.nodes, plus_product(0.0, 0.0, 0.0)
+    odd = even
+    for half in range(fit.nodes // 2):
+        b = np.uint32(2 * half)
+        even = plus_product(even, matrix[b, column], load(fit.k_slopes, first + b, 0))
+        odd = plus_product(
+            odd, matrix[np.uint32(b + 1), column], load(fit.k_slopes, first + b + 1, 0)
+        )
+    if fit.nodes % 2:
+        b = np.uint32(fit.nodes - 1)
+        even = plus_product(even, matrix[b, column], load(fit.k_slopes, first + b, 0))
+    return even + odd
 
 
 @inner
 def _find_traces(fit: np.record, earlier: int, block: int) -> None:
-    """Half the trace of K dO K dO, between the terms of two blocks."""
-    nodes, tile = np.int64(fit.nodes), tile_of(0.0)
-    for a in range(nodes):
-        for b in range(nodes):
-            across = load(fit.k_slopes, (block * nodes + b) * nodes + a, 0)
-            tile = plus_outer(fit.k_slopes, (earlier * nodes + a) * nodes + b, 0, across, tile)
+    """Half the trace of dO K dO K, between the terms of two blocks."""
+    tile = tile_of(0.0)
+    for pair in range(fit.pairs):
+        tile = plus_outer(fit.group_slopes[earlier], pair, 0, load(fit.k_slopes_k, pair, 0), tile)
     row, start = fit.first_link + earlier * WIDTH, fit.first_link + block * WIDTH
     for i in range(WIDTH):
-        store(fit.term_information, row + i, start, plus_product(0.0, 0.5, tile[i]))
+        store(fit.term_information, row + i, start, tile[i])

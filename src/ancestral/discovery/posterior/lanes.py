@@ -132,12 +132,15 @@ def solve_for_step(fit: np.record) -> float:
     for i in range(size):
         matrix[i, size] = fit.gradient[i]
     for i in range(size):
+        panel = i // WIDTH * WIDTH
+        if i == panel and i:
+            _eliminate_earlier_rows(fit, panel)
         for block in range(i // WIDTH, blocks(size + 1)):
             start = block * WIDTH
             if _is_zero_block(fit, i, start):
                 continue
             total = load(matrix, i, start)
-            for k in range(fit.first[i], np.uint32(i)):
+            for k in range(np.uint32(panel), np.uint32(i)):
                 total = plus_product(total, matrix[k, i] * fit.step[k], load(matrix, k, start))
             store(matrix, i, start, total)
         if not matrix[i, i] > 0:
@@ -155,6 +158,22 @@ def solve_for_step(fit: np.record) -> float:
                 rest += matrix[row, column] * fit.step[column]
         fit.step[row] *= rest
     return log_product
+
+
+@inner
+def _eliminate_earlier_rows(fit: np.record, panel: int) -> None:
+    """From the WIDTH rows that begin here, all at once."""
+    matrix, last = fit.information, min(panel + WIDTH, fit.parameters) - 1
+    for block in range(panel // WIDTH, blocks(fit.parameters + 1)):
+        start, tile = block * WIDTH, tile_of(0.0)
+        if _is_zero_block(fit, last, start):
+            continue
+        for k in range(min(fit.first[panel], fit.first[last]), np.uint32(panel)):
+            row = plus_product(0.0, fit.step[k], load(matrix, k, start))
+            tile = plus_outer(matrix, k, panel, row, tile)
+        for i in range(WIDTH):
+            if panel + i <= last:
+                store(matrix, panel + i, start, load(matrix, panel + i, start) + tile[i])
 
 
 @inner

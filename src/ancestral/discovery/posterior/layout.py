@@ -24,6 +24,13 @@ def term_value(fit: np.record, group: int, term: int) -> float:
 
 
 @inner
+def is_own(fit: np.record, group: int, term: int) -> bool:
+    """Whether the term has a parameter that no earlier group uses."""
+    parameter = fit.parameter[group, term]
+    return parameter >= 0 and fit.owner[parameter, 0] == group
+
+
+@inner
 def changed_nodes(chain: np.record, design: np.record, experiment: int, members: int) -> int:
     """The members whose mechanism the experiment changed."""
     targets = design.targets[experiment]
@@ -56,6 +63,7 @@ def lay_out(fit: np.record, chain: np.record, design: np.record, members: int) -
             _add_term(fit, node, lowest(rest))
             rest &= rest - 1
     _add_hidden_terms(fit, chain, _reloaded(chain, design, members))
+    _number_pairs(fit)
     is_small = fit.terms < MOST_TERMS and fit.terms - fit.first_link <= MOST_HIDDEN_TERMS
     return is_small and _number_parameters(fit, chain, design, members)
 
@@ -106,6 +114,30 @@ def _add_hidden_terms(fit: np.record, chain: np.record, reloaded: int) -> None:
     for node in range(fit.nodes):
         if reloaded >> fit.variable[node] & 1:
             _add_term(fit, node, node)
+
+
+@inner
+def _number_pairs(fit: np.record) -> None:
+    """First the confounded pairs, then one number for all other pairs, then each node alone."""
+    fit.pairs = 0
+    for node in range(fit.nodes):
+        earlier = 0
+        for link in range(fit.links_of[node], fit.links_of[node + 1]):
+            earlier |= fit.confounded[fit.right[link]] | 1 << fit.right[link]
+        fit.confounded[node], fit.pairs_of[node] = earlier, fit.pairs
+        while earlier:
+            fit.ends[fit.pairs, 0], fit.ends[fit.pairs, 1] = node, lowest(earlier)
+            fit.confounded[lowest(earlier)] |= 1 << node
+            fit.pairs += 1
+            earlier &= earlier - 1
+    fit.pairs_of[fit.nodes] = unconfounded = fit.pairs
+    for node in range(fit.nodes):
+        for other in range(fit.nodes):
+            fit.pair[node, other] = unconfounded
+        fit.pair[node, node] = unconfounded + 1 + node
+    for pair in range(fit.pairs):
+        a, b = fit.ends[pair, 0], fit.ends[pair, 1]
+        fit.pair[a, b] = fit.pair[b, a] = pair
 
 
 @inner

@@ -11,6 +11,7 @@ import numpy as np
 from ancestral.core.compiled import inner
 from ancestral.discovery.posterior.gaussian import (
     add_derivatives,
+    find_bend,
     find_derivatives,
     find_errors,
     find_moments,
@@ -31,9 +32,11 @@ from ancestral.discovery.posterior.prior import (
 )
 from ancestral.discovery.posterior.records import WIDTH, merged
 
-_MOST_STEPS = 12  # And as many again that only back off.
+_MOST_STEPS = 20  # And as many again that only back off.
 _DOWNHILL = 0.002  # Nats a row that a step may lose: a curved ridge needs some such steps.
-_FIRST_DAMPING, _EASING, _SHORTENING = 0.02, 0.3, 0.4
+_FIRST_DAMPING, _EASING, _SHORTENING = 0.003, 0.12, 0.4
+_KINDEST_SHAPE = 0.3  # The log shape factor of a clear effect.
+_SHAPE_DRIFT = 2.0  # Nats that the shape factors may yet gain as the climb goes on.
 _LOG_TWO_PI = math.log(2 * math.pi)
 
 
@@ -59,13 +62,19 @@ def log_marginal(fit: np.record, design: np.record, sums: np.ndarray) -> float:
         if not damping:
             log_volume = 0.5 * (fit.parameters * _LOG_TWO_PI - log_determinant)
         height, gain = height + log_volume, _expected_gain(fit)
-        if not math.isfinite(height + log_determinant) or _is_hopeless(fit, height, gain, damping):
+        spare = height + _hoped_for(fit, gain, damping) - fit.floor
+        kindest_shapes = _KINDEST_SHAPE * (fit.terms - fit.nodes) + 1
+        if not math.isfinite(height + log_determinant) or spare + kindest_shapes < 0:
             break
         is_close = gain < fit.close_enough * (1 + steps / 10)
         if is_close or not is_last:
-            _take_step(fit)
-        if is_last or (is_close and not damping):
-            return height + is_close * gain + _log_shape_factors(fit)
+            _take_step(fit, sums)
+        if not damping and (is_last or is_close or spare + _SHAPE_DRIFT < 0):
+            shapes = _log_shape_factors(fit)
+            if is_last or is_close:
+                return height + is_close * gain + shapes
+            if spare + shapes + _SHAPE_DRIFT < 0:
+                break
         is_last = is_close or steps >= _MOST_STEPS
         damping = 0.0 if is_last else damping * _EASING
     return -math.inf
@@ -79,31 +88,36 @@ def _expected_gain(fit: np.record) -> float:
     return gain
 
 
-@merged
-def _is_hopeless(fit: np.record, height: float, gain: float, damping: float) -> bool:
-    """Even if the steps gain more than they promise, and the shape factors are kind.
+@inner
+def _hoped_for(fit: np.record, gain: float, damping: float) -> float:
+    """The most that the rest of the climb is likely to gain.
 
-    A step that promises to explain the share s of a variance gains -log(1 - s), not s.
+    A step that promises to explain the share s of a variance gains -log(1 - s), not s. Damping
+    hides the gain along a ridge in proportion to its strength.
     """
     half_rows = fit.rows[0] / 2
     if gain > 0.9 * half_rows:
-        return False
-    gain = -half_rows * math.log(1 - gain / half_rows)
-    hoped_for = (2.0 if damping else 1.3) * gain + 0.3 * (fit.terms - fit.nodes) + 1
-    return height + hoped_for < fit.floor
+        return math.inf
+    return (2 + damping / 2 if damping else 1.3) * -half_rows * math.log(1 - gain / half_rows)
 
 
 @inner
-def _take_step(fit: np.record) -> None:
+def _take_step(fit: np.record, sums: np.ndarray) -> None:
+    for group in range(fit.groups):
+        if fit.groups > 1:
+            find_moments(fit, sums, group)
+        find_bend(fit, group)
     for parameter in range(fit.parameters):
-        fit.value[parameter] += fit.step[parameter]
+        fit.value[parameter] += fit.step[parameter] + fit.bend[parameter]
 
 
 @inner
 def _shorten_step(fit: np.record) -> None:
     for parameter in range(fit.parameters):
-        fit.value[parameter] -= (1 - _SHORTENING) * fit.step[parameter]
+        fit.value[parameter] -= fit.step[parameter] + fit.bend[parameter]
         fit.step[parameter] *= _SHORTENING
+        fit.bend[parameter] *= _SHORTENING**2
+        fit.value[parameter] += fit.step[parameter] + fit.bend[parameter]
 
 
 @inner

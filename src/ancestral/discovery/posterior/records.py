@@ -22,7 +22,7 @@ MOST_PARAMETERS = 1_200
 WIDTH = 8
 CHAINS = 16
 SAMPLES_PER_ROUND = 8
-ARCHIVED = 2 * CHAINS * SAMPLES_PER_ROUND
+ARCHIVED = 2 * CHAINS * SAMPLES_PER_ROUND  # The last round, chain by chain, and the one before.
 NEIGHBOURHOODS = 256
 
 # What an experiment may have done.
@@ -42,7 +42,8 @@ _MASKS = np.int64, (_SIDE,)
 _SQUARE = np.float64, (_SIDE, _SIDE)
 _PER_TERM = np.uint32, (MOST_TERMS,)
 _NODE_BY_TERM = np.float64, (_SIDE, MOST_TERMS + WIDTH)
-_SLOPES = np.float64, (MOST_HIDDEN_TERMS // WIDTH * MOST_VARIABLES**2, WIDTH)
+_PAIRS = MOST_VARIABLES * (MOST_VARIABLES + 1) // 2 + 1
+_SLOPES = np.float64, (MOST_HIDDEN_TERMS // WIDTH, _PAIRS, WIDTH)
 _PER_PARAMETER = np.float64, (MOST_PARAMETERS,)
 _CONDITIONS = MOST_EXPERIMENTS + 1
 
@@ -93,6 +94,7 @@ CHAIN = np.dtype(
         ("log_likelihood", np.float64),
         ("best", np.float64),  # The highest log posterior of the round.
         ("broken", np.int64),  # How many certain statements the graph contradicts.
+        ("number", np.int64),  # Among the chains.
         ("random", np.uint64),
         ("step", np.int64),
         ("counts", np.int32, (3, _SIDE, _SIDE)),  # Of each relation.
@@ -131,9 +133,10 @@ DISTRICT = np.dtype(
         ("loading", np.float64, (_SIDE,)),
         ("strength", np.float64, (MOST_TERMS,)),
         ("reach", np.float64, (MOST_TERMS, _SIDE)),
-        ("group_slopes", np.float64, (MOST_VARIABLES**2, WIDTH)),
         ("slopes", *_SLOPES),
-        ("k_slopes", *_SLOPES),
+        ("group_slopes", *_SLOPES),
+        ("k_slopes", np.float64, (_SIDE * MOST_VARIABLES, WIDTH)),
+        ("k_slopes_k", np.float64, (_PAIRS, WIDTH)),
         ("v", *_NODE_BY_TERM),
         ("k_v", *_NODE_BY_TERM),
         ("product", *_NODE_BY_TERM),
@@ -145,6 +148,7 @@ DISTRICT = np.dtype(
         ("variance", *_PER_PARAMETER),
         ("squared_scale", *_PER_PARAMETER),  # Of its prior, if that has a dent; else 0.
         ("step", *_PER_PARAMETER),
+        ("bend", *_PER_PARAMETER),  # The part of the step that grows with its square.
         ("gradient", *_PER_PARAMETER),
         ("nodes", np.uint32),
         ("first_link", np.uint32),
@@ -161,6 +165,11 @@ DISTRICT = np.dtype(
         ("effort", np.float64),  # Roughly, the nanoseconds spent.
         ("variable", np.uint32, (_SIDE,)),  # Of each node.
         ("links_of", np.uint32, (_SIDE,)),  # The first of the terms that link it to its sources.
+        ("confounded", *_MASKS),  # The nodes that share a hidden cause with each node.
+        ("pairs", np.uint32),  # How many such pairs there are.
+        ("pairs_of", np.uint32, (_SIDE,)),  # The first of a node's pairs with earlier nodes.
+        ("ends", np.uint32, (_PAIRS, 2)),  # Of each pair, the later node first.
+        ("pair", np.uint32, (_SIDE, _SIDE)),  # Of two nodes; see `layout`.
         ("left", *_PER_TERM),
         ("right", *_PER_TERM),
         ("experiment", np.uint32, (_CONDITIONS,)),  # Of each group.

@@ -16,7 +16,7 @@ import numpy as np
 from ancestral.core.compiled import inner
 from ancestral.discovery.posterior.gaussian import find_errors, find_moments
 from ancestral.discovery.posterior.lanes import invert
-from ancestral.discovery.posterior.layout import term_value
+from ancestral.discovery.posterior.layout import is_own, term_value
 from ancestral.discovery.posterior.prior import HIDDEN_SHARE
 
 _COEFFICIENTS, _GAPS = range(2)
@@ -27,7 +27,7 @@ _MUCH_SMALLER = 0.7
 def start(fit: np.record, sums: np.ndarray, memory: np.ndarray, known: int) -> None:
     """The memory counts for the known variables. Links are a step away from no confounding."""
     for parameter in range(fit.parameters):
-        fit.value[parameter] = fit.step[parameter] = 0.0
+        fit.value[parameter] = fit.step[parameter] = fit.bend[parameter] = 0.0
     for group in range(fit.groups):
         find_moments(fit, sums, group)
         first: Any = np.int64(fit.nodes)
@@ -40,7 +40,7 @@ def start(fit: np.record, sums: np.ndarray, memory: np.ndarray, known: int) -> N
                 first = end
         find_errors(fit, sums.shape[1], group)
         for node in range(fit.nodes):
-            if _is_own(fit, group, np.int64(node)):
+            if is_own(fit, group, np.int64(node)):
                 fit.value[fit.parameter[group, node]] = fit.error_moments[node, node]
         if group:
             _start_loadings(fit, group)
@@ -78,26 +78,20 @@ def _error_variance(fit: np.record, first: int, end: int) -> float:
 
 
 @inner
-def _is_own(fit: np.record, group: int, term: int) -> bool:
-    parameter = fit.parameter[group, term]
-    return parameter >= 0 and fit.owner[parameter, 0] == group
-
-
-@inner
 def _regress(fit: np.record, group: int, first: int, count: int) -> None:
     """Fit one node's coefficients, where the group has its own. Those it shares stay fixed."""
     inverse, slopes = fit.precision, fit.gradient
     for s in range(count):
-        parent, is_own = fit.right[first + s], _is_own(fit, group, first + s)
+        parent, is_free = fit.right[first + s], is_own(fit, group, first + s)
         slopes[s] = fit.moments[parent, fit.variable[fit.left[first]]]
         for t in range(count):
             moment = fit.moments[parent, fit.right[first + t]]
             slopes[s] -= moment * term_value(fit, group, first + t)
-            inverse[s, t] = moment if is_own and _is_own(fit, group, first + t) else 0.0
-        inverse[s, s] += 1e-9 if is_own else 1.0
+            inverse[s, t] = moment if is_free and is_own(fit, group, first + t) else 0.0
+        inverse[s, s] += 1e-9 if is_free else 1.0
     invert(inverse, np.uint32(count))
     for s in range(count):
-        if _is_own(fit, group, first + s):
+        if is_own(fit, group, first + s):
             for t in range(count):
                 fit.value[fit.parameter[group, first + s]] += inverse[s, t] * slopes[t]
 
@@ -106,7 +100,7 @@ def _regress(fit: np.record, group: int, first: int, count: int) -> None:
 def _start_loadings(fit: np.record, group: int) -> None:
     """A loading shrinks with its node's error, so that no correlation grows."""
     for term in range(fit.first_loading, fit.terms):
-        if _is_own(fit, group, np.int64(term)):
+        if is_own(fit, group, np.int64(term)):
             node = fit.left[term]
             ratio = term_value(fit, group, node) / term_value(fit, np.int64(0), node)
             fit.value[fit.parameter[group, term]] = min(math.sqrt(ratio) - 1, 0.0)
