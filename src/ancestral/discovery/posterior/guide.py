@@ -2,9 +2,18 @@
 
 import numpy as np
 
-from ancestral.discovery.posterior.records import GUIDE, NEIGHBOURHOODS, Target, blank
+from ancestral.discovery.posterior.records import (
+    CONFOUNDING,
+    EDGE,
+    GUIDE,
+    NEIGHBOURHOODS,
+    Target,
+    blank,
+)
+from ancestral.discovery.posterior.tally import Tally
 
 _REVERSED = [0, 2, 1, 6, 8, 7, 3, 5, 4]
+_FOCUS = 4  # Larger moves start at a pair in proportion to this power of its Monte Carlo error.
 _PLAINLY = 5.0  # Standard errors; the variables have unit variance.
 _TYPICAL_LINK = np.array([0.21, 0.21, 0.21, 0.04, 0.04, 0.21, 0.04, 0.04])
 
@@ -18,24 +27,25 @@ class Guide:
         self._variables = int(target.design[0].variables)
         self._x, self._y = np.triu_indices(self._variables, 1)
         self.record.pairs[: len(self._x)] = np.column_stack([self._x, self._y])
-        self._rounds = 0
+        self._has_archive = False
         linked = _guess_links(target)[self._x, self._y, None]
         self._shares = np.hstack([1 - linked, linked * _TYPICAL_LINK])
-        self._set_proposals()
+        self._set_proposals(np.ones((self._variables, self._variables)))
 
-    def learn(self, chains: np.recarray) -> None:
+    def learn(self, chains: np.recarray, tally: Tally) -> None:
         seen = chains.state_counts[:, : len(self._x)].sum(axis=0)
         self._shares = 0.3 * self._shares + 0.7 * seen / seen.sum(axis=1, keepdims=True)
-        self._set_proposals()
+        errors = tally.errors[[EDGE, CONFOUNDING]].max(axis=0)
+        self._set_proposals(np.maximum(errors, errors.T))
         self._archive(np.concatenate(chains.samples).transpose(1, 2, 0))
 
     def _archive(self, graphs: np.ndarray) -> None:
-        """The last two rounds fill one half each."""
-        for half in (self._rounds % 2,) if self._rounds else (0, 1):
-            self.record.archive[:, :, half::2] = graphs
-        self._rounds += 1
+        last, earlier = np.split(self.record.archive, 2, axis=2)
+        earlier[:] = last if self._has_archive else graphs
+        last[:] = graphs
+        self._has_archive = True
 
-    def _set_proposals(self) -> None:
+    def _set_proposals(self, errors: np.ndarray) -> None:
         """Propose each state about as often as it was seen, and the unseen ones now and then."""
         linked = 1 - self._shares[:, :1]
         chances = self._shares.copy()
@@ -46,12 +56,14 @@ class Guide:
         self.record.chances[self._y, self._x] = chances[:, _REVERSED]
         closeness = np.zeros((self._variables, self._variables))
         closeness[self._x, self._y] = linked[:, 0] ** 2 + 0.01 / self._variables
-        self._grow_neighbourhoods(closeness + closeness.T)
+        closeness += closeness.T
+        self._grow_neighbourhoods(closeness, np.sqrt(closeness) * errors**_FOCUS)
 
-    def _grow_neighbourhoods(self, closeness: np.ndarray) -> None:
-        """Random orders of the variables, in which each tends to be linked to earlier ones."""
+    def _grow_neighbourhoods(self, closeness: np.ndarray, urgency: np.ndarray) -> None:
+        """Random orders of the variables: an urgent pair, then those linked to earlier ones."""
         every = np.arange(NEIGHBOURHOODS)
-        pull = np.tile(closeness.sum(axis=0), (NEIGHBOURHOODS, 1))
+        pull = np.tile(urgency.sum(axis=0), (NEIGHBOURHOODS, 1))
+        ties = np.zeros(pull.shape)
         is_free = np.ones(pull.shape, bool)
         for position in range(self._variables):
             cumulative = np.cumsum(pull * is_free, axis=1)
@@ -59,7 +71,8 @@ class Guide:
             chosen = (cumulative > drawn).argmax(axis=1)
             self.record.neighbourhoods[:, position] = chosen
             is_free[every, chosen] = False
-            pull = closeness[chosen] + (pull if position else 0)
+            ties += closeness[chosen]
+            pull = ties if position else urgency[chosen]
 
 
 def _guess_links(target: Target) -> np.ndarray:

@@ -10,7 +10,12 @@ import numpy as np
 
 from ancestral.core.compiled import inner
 from ancestral.discovery.posterior.bits import below, lowest, uniform
-from ancestral.discovery.posterior.records import ARCHIVED, NEIGHBOURHOODS, PAIR_STATES
+from ancestral.discovery.posterior.records import (
+    ARCHIVED,
+    NEIGHBOURHOODS,
+    PAIR_STATES,
+    SAMPLES_PER_ROUND,
+)
 
 
 @inner
@@ -103,7 +108,9 @@ def swap_layers(chain: np.record, guide: np.record, variables: int) -> float:
 def borrow(chain: np.record, guide: np.record, variables: int) -> float:
     """Copy the edges within a neighbourhood from a graph that some chain visited earlier.
 
-    Chains thus jump between modes that different chains found, and weigh them rightly.
+    Chains thus jump between modes that different chains found, and weigh them rightly. A chain's
+    own last round does not count: it would offer a way out of wherever the chain happens to be,
+    and the chains would crowd into the best graphs and agree too soon.
     """
     near, source = below(chain, NEIGHBOURHOODS), below(chain, ARCHIVED)
     size = _block_size(chain, variables)
@@ -115,7 +122,7 @@ def borrow(chain: np.record, guide: np.record, variables: int) -> float:
         parents = (chain.parents[node] ^ guide.archive[0, node, source]) & block
         sources = (chain.sources[node] ^ guide.archive[1, node, source]) & block
         differences |= parents | sources
-    if not differences:
+    if not differences or source // SAMPLES_PER_ROUND == chain.number:
         return -math.inf
     before = _times_archived(chain, guide, block)
     if not before:
@@ -140,6 +147,8 @@ def _times_archived(chain: np.record, guide: np.record, block: int) -> int:
         for graph in range(ARCHIVED):
             differences[graph] |= guide.archive[0, node, graph] ^ parents
             differences[graph] |= guide.archive[1, node, graph] ^ sources
+    for sample in range(SAMPLES_PER_ROUND):
+        differences[chain.number * SAMPLES_PER_ROUND + sample] = -1
     times = 0
     for graph in range(ARCHIVED):
         times += differences[graph] & block == 0

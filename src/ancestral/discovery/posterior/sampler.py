@@ -35,7 +35,7 @@ class Sampler:
         self._guide = Guide(target, rng)
         self._chains = blank(CHAIN, CHAINS)
         self._chains.random = rng.integers(2**64, size=CHAINS, dtype=np.uint64)
-        self._chains.interventions = FREE
+        self._chains.number, self._chains.interventions = np.arange(CHAINS), FREE
         if target.design[0].experiments:
             starts = np.array([first_parents(target, rng) for _ in range(CHAINS)])
             self._chains.parents[:, : starts.shape[1]] = starts
@@ -46,11 +46,12 @@ class Sampler:
     def run(self, tolerance: float = TOLERANCE) -> tuple[Tally, bool]:
         """The tally of the later rounds, and whether the chains came to agree."""
         with ThreadPoolExecutor(len(self._fits)) as self._pool:
-            tally = self._warm_up().as_warm_up(_ANNEALING_SWEEPS + _FIRST_SWEEPS)
+            seen = self._warm_up()
+            tally = seen.as_warm_up(_ANNEALING_SWEEPS + _FIRST_SWEEPS)
             tallies: list[Tally] = []
             sweeps = _FIRST_SWEEPS
             while not self._stop.is_set():
-                self._guide.learn(self._chains)
+                self._guide.learn(self._chains, seen)
                 if (is_stranded := self._stranded()).any():
                     self._restart(is_stranded)
                     tallies.clear()
@@ -58,7 +59,7 @@ class Sampler:
                 if not tallies[0].sweeps.all():
                     break
                 kept = tallies[(len(tallies) - 1) // 3 :]
-                tally = sum(kept[1:], kept[0])
+                seen = tally = sum(kept[1:], kept[0])
                 readiness = min(
                     (tolerance / tally.errors.max()) ** 2, len(tallies) / _FEWEST_ROUNDS
                 )

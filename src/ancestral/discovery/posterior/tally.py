@@ -1,6 +1,7 @@
 """What the chains saw, as probabilities with Monte Carlo errors."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Tally:
         """Half a sweep is added on each side: what no chain saw is rare, not impossible."""
         return (self.counts.sum(axis=0) + 0.5) / (self.sweeps.sum() + 1)
 
-    @property
+    @cached_property
     def errors(self) -> np.ndarray:
         """Standard errors from the spread between chains; never below that of independent draws."""
         chains, sweeps, share = len(self.sweeps), self.sweeps.sum(), self.probabilities
