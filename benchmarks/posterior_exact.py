@@ -1,6 +1,7 @@
 """The sampler beside enumeration, and Laplace's method beside numerical integration.
 
 python -m benchmarks.posterior_exact [--three 500] [--four 500] [--integrated 5] [--large 20]
+                                     [--long 40]
 """
 
 import argparse
@@ -18,7 +19,7 @@ from ancestral.data.loading import load_dataset
 from ancestral.discovery.posterior import prior, records
 from ancestral.discovery.posterior.chain import advance
 from ancestral.discovery.posterior.preparation import prepared
-from ancestral.discovery.posterior.sampler import Sampler
+from ancestral.discovery.posterior.sampler import TOLERANCE, Sampler
 from ancestral.discovery.posterior.target import target_of
 from ancestral.statements.table import StatementTable
 from benchmarks.harness import print_header, print_row
@@ -182,29 +183,46 @@ def compare_with_fresh_fits(rows, models):
     print_gaps(size, rows, gaps, errors)
 
 
+def compare_with_long_runs(size, models):
+    """Whether the reported errors hold where enumeration cannot reach."""
+    gaps, errors = [], []
+    for seed in range(FIRST_SEED, FIRST_SEED + models):
+        target = target_for(an.simulate(size, seed=seed).data)
+        usual = Sampler(target, 0, Budget()).run()[0]
+        long = Sampler(target, 1, Budget()).run(tolerance=TOLERANCE / 3)[0]
+        is_open = np.abs(long.probabilities - 0.5) < 0.45
+        gaps.append(np.abs(usual.probabilities - long.probabilities)[is_open])
+        errors.append(np.hypot(usual.errors, long.errors)[is_open])
+    print_gaps(size, 500, gaps, errors)
+
+
 def print_gaps(size, count, gaps, errors):
-    gaps, errors = np.array(gaps), np.array(errors)
+    models, gaps, errors = len(gaps), np.hstack(gaps), np.hstack(errors)
     spread = gaps.mean(), np.quantile(gaps, 0.99), gaps.max()
-    print_row(size, count, len(gaps), *spread, f"{(gaps <= 2 * errors).mean():.1%}")
+    print_row(size, count, models, *spread, f"{(gaps <= 2 * errors).mean():.1%}")
 
 
-def main(three=500, four=500, integrated=5, large=20):
+def main(three=500, four=500, integrated=5, large=20, long=40):
     gaps = "Models", "Mean gap", "99%", "Largest", "Within 2 errors"
     print_header("Variables", "Graphs", *gaps)
     for size, models in ((3, three), (4, four)):
         if models:
             compare_with_enumeration(size, models)
     print_header("Rows", "Models", "Mean gap to integration", "Largest")
-    for rows in (100, 500) if integrated else ():
+    for rows in (100, 500, 10_000) if integrated else ():
         compare_with_integration(rows, integrated)
     print_header("Variables", "Rows", *gaps)
     if large:
         compare_with_fresh_fits(500, large)
         compare_with_fresh_fits(10_000, large)
+    print_header("Variables", "Rows", *gaps)
+    for size in (8, 20) if long else ():
+        compare_with_long_runs(size, long)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("three", 500), ("four", 500), ("integrated", 5), ("large", 20)):
+    defaults = {"three": 500, "four": 500, "integrated": 5, "large": 20, "long": 40}
+    for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=int, default=default, help="how many models")
     main(**vars(parser.parse_args()))

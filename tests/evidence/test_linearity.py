@@ -16,7 +16,7 @@ NAMES = list("abcdefghijkl")
     [
         (1, "sine of 3 times the sum", "c"),
         (2, "sign of the product", "c and d"),
-        (3, "sign of the product", "c and d and e"),
+        (3, "sign of the product", "c, d and e"),
     ],
 )
 def test_curves_that_moments_miss_are_named(order, curve, said):

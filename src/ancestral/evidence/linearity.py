@@ -15,6 +15,7 @@ import numpy as np
 
 from ancestral.core.compiled import entry, inner
 from ancestral.core.memory import aligned
+from ancestral.core.prose import joined
 from ancestral.core.vectors import loader, store
 from ancestral.evidence.columns import centred_blocks, row_blocks
 
@@ -43,7 +44,7 @@ def departure_from_linear(values: np.ndarray, names: Sequence[str]) -> str:
     best, x = divmod(int(evidence.argmax()), len(names))
     if evidence[best, x] < math.log(2 * evidence.size / _FALSE_ALARMS):
         return ""
-    return f"{names[x]} is not linear in {' and '.join(names[v] for v in sets[best] if v >= 0)}"
+    return f"{names[x]} is not linear in {joined([names[v] for v in sets[best] if v >= 0])}"
 
 
 @lru_cache(maxsize=4)

@@ -3,12 +3,14 @@
 from functools import cache
 from itertools import product
 
+import numba
 import numpy as np
 import pytest
 from scipy.special import logsumexp
 
 import ancestral as an
 from ancestral.core.budget import Budget
+from ancestral.discovery.posterior import moves, records
 from ancestral.discovery.posterior.guide import first_parents
 from ancestral.discovery.posterior.knowledge import certainties, claims_of
 from ancestral.discovery.posterior.records import INTERVENTIONS
@@ -45,6 +47,25 @@ def test_large_districts_that_start_from_memory_match_enumeration():
     target = target_for(data)
     target.design[0].largest_shared = 2
     assert_samples(target, score_graphs(target_for(data), graphs).sum(axis=0), graphs, 0.04)
+
+
+def test_giving_up_early_loses_no_good_moves_on_a_long_table():
+    data = an.simulate(6, 10_000, 4, confounding=1.5).data
+    usual, thorough = target_for(data), target_for(data)
+    thorough.design[0].largest_shared = 6
+    first, second = (Sampler(t, 0, Budget()).run(tolerance=0.015)[0] for t in (usual, thorough))
+    assert np.abs(first.probabilities - second.probabilities).max() < 0.08
+
+
+@pytest.mark.parametrize(("number", "can_jump"), [(2, False), (3, True)])
+def test_a_chain_does_not_borrow_from_its_own_last_round(number, can_jump):
+    """Chain 2 alone visited 0 -> 1, where the chain now is; all others were at the empty graph."""
+    chain, guide = records.blank(records.CHAIN)[0], records.blank(records.GUIDE)[0]
+    guide.neighbourhoods[:, :3] = range(3)
+    guide.archive[0, 1, 2 * records.SAMPLES_PER_ROUND] = chain.parents[1] = 1
+    chain.number = number
+    borrow = numba.njit(lambda chain, guide: moves.borrow(chain, guide, 3))
+    assert any(borrow(chain, guide) > -np.inf for _ in range(20)) == can_jump
 
 
 @pytest.mark.parametrize(("low", "stranded"), [(3, 3), (12, 0)])

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import entry, inner
-from ancestral.discovery.posterior.bits import below, lowest, uniform
 from ancestral.discovery.posterior.knowledge import penalty
 from ancestral.discovery.posterior.moves import (
     borrow,
@@ -30,6 +30,7 @@ from ancestral.discovery.posterior.score import (
     log_graph_likelihood,
     log_graph_prior,
 )
+from ancestral.discovery.posterior.scrambling import below, uniform
 
 _BROKEN_PRICE = 12.0  # Nats for each certain statement, until a chain first satisfies them all.
 _ARROW_PRICE = 3.0  # Nats, at the start of annealing. A chain that sets dense stays dense for long.

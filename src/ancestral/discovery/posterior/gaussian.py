@@ -13,8 +13,8 @@ x <-> y) makes.
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inner
-from ancestral.discovery.posterior.bits import lowest
 from ancestral.discovery.posterior.hidden import find_covariance, hidden_derivatives
 from ancestral.discovery.posterior.lanes import blocks, invert, load, multiply, plus_product, store
 from ancestral.discovery.posterior.layout import is_own, term_value

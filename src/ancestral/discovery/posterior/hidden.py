@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inlined, inner
-from ancestral.discovery.posterior.bits import lowest
 from ancestral.discovery.posterior.lanes import (
     blocks,
     invert,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ancestral.core.bits import union
 from ancestral.core.compiled import inner
-from ancestral.discovery.posterior.bits import union
 from ancestral.discovery.posterior.records import ANCESTRY, CONFOUNDING, EDGE
 from ancestral.discovery.posterior.relatives import find_spouses
 from ancestral.statements.statement import Kind

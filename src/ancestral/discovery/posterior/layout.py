@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ancestral.core.bits import count, lowest, union
 from ancestral.core.compiled import inlined, inner
-from ancestral.discovery.posterior.bits import count, lowest, union
 from ancestral.discovery.posterior.records import (
     ACTIVITY,
     CUT,

@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inner
-from ancestral.discovery.posterior.bits import below, lowest, uniform
 from ancestral.discovery.posterior.records import (
     ARCHIVED,
     NEIGHBOURHOODS,
     PAIR_STATES,
     SAMPLES_PER_ROUND,
 )
+from ancestral.discovery.posterior.scrambling import below, uniform
 
 
 @inner

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ancestral.core.bits import lowest, union
 from ancestral.core.compiled import inner
-from ancestral.discovery.posterior.bits import lowest, union
 
 
 @inner

@@ -31,7 +31,7 @@ _STRANDED_BY = 10.0  # Nats, and half a nat more for each variable.
 class Sampler:
     def __init__(self, target: Target, seed: int, budget: Budget) -> None:
         rng = np.random.default_rng(seed)
-        self._target, self._budget = target, budget
+        self._target = target
         self._guide = Guide(target, rng)
         self._chains = blank(CHAIN, CHAINS)
         self._chains.random = rng.integers(2**64, size=CHAINS, dtype=np.uint64)
@@ -42,6 +42,8 @@ class Sampler:
         self._chains.broken = 1  # Until the first step has looked.
         self._fits = [new_fit() for _ in range(min(budget.jobs, CHAINS))]
         self._stop = threading.Event()
+        no_sweeps = blank(CHAIN)[0], self._guide.record, target, self._fits[0]
+        self._budget = budget.after(lambda: advance(*no_sweeps))
 
     def run(self, tolerance: float = TOLERANCE) -> tuple[Tally, bool]:
         """The tally of the later rounds, and whether the chains came to agree."""

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from ancestral.core.bits import count, lowest
 from ancestral.core.compiled import inner
-from ancestral.discovery.posterior.bits import count, hashed, lowest
 from ancestral.discovery.posterior.layout import changed_nodes, lay_out
 from ancestral.discovery.posterior.marginal import log_marginal
 from ancestral.discovery.posterior.records import INTERVENTIONS, Target, merged
 from ancestral.discovery.posterior.relatives import district_of
+from ancestral.discovery.posterior.scrambling import hashed
 from ancestral.discovery.posterior.start import remember, start
 
 _TICKS_PER_NAT = 2.0**16

@@ -9,8 +9,8 @@ MUST be true, and those that MAY be.
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inlined, inner
 
 # numba would compile a callee once more for each plain int constant that it is handed.
@@ -33,23 +33,8 @@ def blank_node(rows: int, size: int) -> np.ndarray:
 
 
 @inlined
-def lowest(mask: int) -> int:
-    return trailing_zeros(mask)  # type: ignore[call-arg]  # numba supplies the first argument
-
-
-@inlined
 def has(mask: int, member: int) -> bool:
     return (mask >> member) & 1 != 0
-
-
-@inlined
-def union(table: np.ndarray, row: int, members: int) -> int:
-    """The union of the masks of all the members."""
-    total = 0
-    while members:
-        total |= table[row, lowest(members)]
-        members &= members - 1
-    return total
 
 
 @inlined

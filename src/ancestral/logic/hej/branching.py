@@ -8,6 +8,7 @@ an edge that takes part in that fault.
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inner
 from ancestral.logic.hej.atoms import (
     ANCESTORS,
@@ -20,7 +21,6 @@ from ancestral.logic.hej.atoms import (
     PARENTS,
     SPOUSES,
     has,
-    lowest,
     undecided,
 )
 from ancestral.logic.hej.problem import Literal, Prices

@@ -8,6 +8,7 @@ acyclic directed mixed graph; the numbers are those of the matching ACI rules.
 
 import numpy as np
 
+from ancestral.core.bits import lowest, union
 from ancestral.core.compiled import inner
 from ancestral.logic.hej.atoms import (
     ACTIVE,
@@ -25,9 +26,7 @@ from ancestral.logic.hej.atoms import (
     SPOUSES,
     forbid,
     has,
-    lowest,
     require,
-    union,
 )
 from ancestral.logic.hej.problem import Prices
 from ancestral.logic.hej.walks import connected, follow, reach
@@ -134,7 +133,7 @@ def _limit_ancestry(node: np.ndarray, row: int, given: int) -> None:
     for x in range(node.shape[2]):
         if has(given, x):
             continue
-        maybe_blocked = union(may, DESCENDANTS, given & may[DESCENDANTS, x])
+        maybe_blocked = union(may[DESCENDANTS], given & may[DESCENDANTS, x])
         members = (may[DESCENDANTS, x] & ~maybe_blocked | must[row, x]) & ~given
         while members:
             y = lowest(members)
@@ -152,7 +151,7 @@ def _extend_walks(node: np.ndarray, prices: Prices, number: int, heads: np.ndarr
     """Bound the dependences by both graphs; note in `heads` how each node's sure walks go on."""
     must, may = node[MUST], node[MAY]
     row, given = DEPENDENTS + number, prices.given[number]
-    above_given = union(must, ANCESTORS, given)
+    above_given = union(must[ANCESTORS], given)
     for x in range(node.shape[2]):
         if has(given, x):
             continue
@@ -165,7 +164,7 @@ def _extend_walks(node: np.ndarray, prices: Prices, number: int, heads: np.ndarr
             below = prices.smaller[number, z]
             if below >= 0 and not may[DESCENDANTS, z] & (given | 1 << x):
                 turning |= must[DEPENDENTS + below, x] & 1 << z
-        tails = union(must, row, turning & ~given) | 1 << x
+        tails = union(must[row], turning & ~given) | 1 << x
         tails, heads[x] = reach(must, given, tails, turning, EVERYONE)
         require(node, row, x, tails & ~(1 << x))
         # A dependence along a single edge needs no search.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ancestral.core.bits import lowest
 from ancestral.core.compiled import inner
 from ancestral.logic.hej.atoms import (
     ANCESTORS,
@@ -18,7 +19,6 @@ from ancestral.logic.hej.atoms import (
     MUST,
     decide,
     has,
-    lowest,
     undecided,
 )
 from ancestral.logic.hej.problem import TRIPLE_STATES, Prices

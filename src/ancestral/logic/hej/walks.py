@@ -7,14 +7,15 @@ which are exactly those connected to it, and `heads` those that can be left alon
 
 import numpy as np
 
+from ancestral.core.bits import lowest, union
 from ancestral.core.compiled import inner
-from ancestral.logic.hej.atoms import CHILDREN, PARENTS, SPOUSES, lowest, union
+from ancestral.logic.hej.atoms import CHILDREN, PARENTS, SPOUSES
 
 
 @inner
 def step(graph: np.ndarray, given: int, tails: int, heads: int) -> tuple[int, int]:
     """Where the walks stand after one more edge."""
-    entered = union(graph, CHILDREN, tails)
+    entered = union(graph[CHILDREN], tails)
     climbed = 0
     while heads:
         node = lowest(heads)
@@ -47,6 +48,6 @@ def follow(graph: np.ndarray, row: int, found: int, within: int) -> int:
     """These nodes, and all that repeated steps along one row lead to, inside `within`."""
     found = new = found & within
     while new:
-        new = union(graph, row, new) & within & ~found
+        new = union(graph[row], new) & within & ~found
         found |= new
     return found

@@ -1,33 +1,8 @@
-"""Graphs as bit masks, hashing and random numbers."""
+"""Hashing and random numbers."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ancestral.core.compiled import inner
-
-
-@inner
-def lowest(mask: int) -> int:
-    return trailing_zeros(mask)  # type: ignore[call-arg]
-
-
-@inner
-def count(mask: int) -> int:
-    members = 0
-    while mask:
-        mask &= mask - 1
-        members += 1
-    return members
-
-
-@inner
-def union(masks: np.ndarray, members: int) -> int:
-    """The union of the members' masks."""
-    joined = 0
-    while members:
-        joined |= masks[lowest(members)]
-        members &= members - 1
-    return joined
 
 
 @inner
