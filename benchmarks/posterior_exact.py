@@ -46,7 +46,7 @@ def all_graphs(size):
 def target_for(data, **design):
     dataset = load_dataset(data, **design)
     knowledge = StatementTable.of([], dataset.names)
-    return target_of(prepared(dataset, knowledge)[0], knowledge)
+    return target_of(prepared(dataset, knowledge), knowledge)
 
 
 def score_graphs(target, graphs, interventions=()):
@@ -97,12 +97,13 @@ def log_joint(points, graph, correlation, rows):
     errors = error_correlations(graph[3], odds / np.hypot(1, odds), np.exp(shares))
     is_valid = np.linalg.eigvalsh(errors)[:, 0] > 1e-9
     errors[~is_valid] = np.eye(size)
+    crowding = sum(_log_crowding(errors, graph[3], node) for node in range(size))
     errors *= spread[:, :, None] * spread[:, None]
     misfit = np.linalg.solve(errors, unmix @ correlation @ unmix.mT).trace(axis1=1, axis2=2)
     total = -rows / 2 * (np.linalg.slogdet(errors)[1] + misfit - size)
     share_prior = stats.norm(np.log(prior.HIDDEN_SHARE), prior.HIDDEN_SHARE_SPREAD)
     total += share_prior.logpdf(shares).sum(axis=1) + _log_size_prior(sizes, prior.EFFECT_SCALE)
-    total += _log_size_prior(odds, prior.CONFOUNDING_SCALE)
+    total += _log_size_prior(odds, prior.CONFOUNDING_SCALE) + crowding
     return np.where(is_valid, total - size * np.log(prior.LOG_VARIANCE_RANGE), -np.inf)
 
 
@@ -119,6 +120,15 @@ def error_correlations(links, correlations, shares):
         implied = (strengths * rows[:, :, earlier]).sum(axis=1)
         hidden[:, node, earlier] = hidden[:, earlier, node] = implied
     return np.where(np.eye(size), 1.0, hidden)
+
+
+def _log_crowding(errors, links, node):
+    """The charge for links that together leave a node far less than they would one by one."""
+    sources = np.flatnonzero(links[:, node])
+    family = np.append(sources, node)
+    left = 1 / np.linalg.inv(errors[:, family][:, :, family])[:, -1, -1]
+    ratio = left / np.prod(1 - errors[:, node, sources] ** 2, axis=1)
+    return (2 * len(sources) - 1) * np.log(np.minimum(ratio / prior.CROWDED, 1))
 
 
 def _log_size_prior(sizes, scale):

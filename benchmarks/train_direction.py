@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from ancestral.data.strays import wild_cells
 from ancestral.orientation import combined
-from ancestral.orientation.pair import wild_rows
 from benchmarks import simulated_pairs
 
 FORWARD, BACKWARD, CONFOUNDED = range(3)
@@ -34,7 +34,7 @@ def example(number):
         story, simulate = CONFOUNDED, simulated_pairs.confounded_pair
     while True:
         x, y = simulate(rng, rows)
-        kept = ~(wild_rows(x) | wild_rows(y))
+        kept = ~(wild_cells(x) | wild_cells(y))
         x, y = x[kept], y[kept]
         if min(len(np.unique(x)), len(np.unique(y))) > 2:
             both = combined.split(x, y, number), combined.split(y, x, number)

@@ -1,4 +1,4 @@
-"""Numbers that are no measurements: a row of totals without a label, and codes for missing."""
+"""Numbers that are no measurements: unlabelled totals, codes for missing, and wild values."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -52,3 +52,11 @@ def check_missing_codes(column: pd.Series) -> None:
                 "Empty those cells; or, if they are measured, give the column's type with "
                 "types= (--type)."
             )
+
+
+def wild_cells(values: np.ndarray, fence: float = 3.0) -> np.ndarray:
+    """Where a value lies over `fence` times the span of its column's middle 98% beyond it."""
+    ordered, trimmed = np.sort(values, axis=0), max(1, len(values) // 100)
+    low, high = ordered[trimmed], ordered[-1 - trimmed]
+    reach = fence * (high - low)
+    return (reach > 0) & ((values < low - reach) | (values > high + reach))

@@ -7,14 +7,6 @@ from ancestral.orientation.regression import standardised
 _SYMMETRIC = 1e-5
 
 
-def wild_rows(values: np.ndarray, fence: float = 3.0) -> np.ndarray:
-    """True where a value lies over `fence` times the span of the middle 98% beyond it."""
-    ordered, trimmed = np.sort(values), max(1, len(values) // 100)
-    low, high = ordered[trimmed], ordered[-1 - trimmed]
-    reach = fence * (high - low)
-    return (reach > 0) & ((values < low - reach) | (values > high + reach))
-
-
 def canonical(cause: np.ndarray, effect: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Both standardised with the longer tail on the right, and the rows in a seeded order."""
     cause, effect = standardised(cause), standardised(effect)

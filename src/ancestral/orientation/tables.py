@@ -13,8 +13,8 @@ from ancestral.data.correlation import Correlation
 from ancestral.data.names import find_label, one_or_many
 from ancestral.data.reader import check_columns, checked_table, naming, read_source
 from ancestral.data.repeats import without_copies
+from ancestral.data.strays import wild_cells
 from ancestral.data.variables import describe, why_left_out
-from ancestral.orientation.pair import wild_rows
 
 LEAST_ROWS = 20
 LEAST_GROUP_ROWS = 10
@@ -139,7 +139,7 @@ def checked_pair(
     for name, values in zip(names, (x, y), strict=True):
         if np.ptp(values[rows]) == 0:
             raise InputError(f"{name!r} is constant, so it has no direction. Choose another.")
-    is_wild = wild_rows(x[rows]) | wild_rows(y[rows])
+    is_wild = wild_cells(x[rows]) | wild_cells(y[rows])
     dropped["with a value far beyond all the rest"], rows = int(is_wild.sum()), rows[~is_wild]
     codes = None
     if environment is not None:

@@ -11,6 +11,7 @@ from ancestral.discovery.posterior.moves import (
     borrow,
     exchange,
     pair_state,
+    redraw_intervention,
     redraw_pair,
     redraw_triple,
     swap_layers,
@@ -19,7 +20,6 @@ from ancestral.discovery.posterior.records import (
     ANCESTRY,
     CONFOUNDING,
     EDGE,
-    INTERVENTIONS,
     SAMPLES_PER_ROUND,
     Target,
     merged,
@@ -30,7 +30,7 @@ from ancestral.discovery.posterior.score import (
     log_graph_likelihood,
     log_graph_prior,
 )
-from ancestral.discovery.posterior.scrambling import below, uniform
+from ancestral.discovery.posterior.scrambling import uniform
 
 _BROKEN_PRICE = 12.0  # Nats for each certain statement, until a chain first satisfies them all.
 _ARROW_PRICE = 3.0  # Nats, at the start of annealing. A chain that sets dense stays dense for long.
@@ -89,10 +89,9 @@ def _larger_move(chain: np.record, guide: np.record, variables: int) -> float:
 @merged
 def _try_intervention(chain: np.record, target: Target, fit: np.record, experiment: int) -> None:
     old = chain.interventions[experiment]
-    if uniform(chain) < 0.3:
-        chain.interventions[experiment] = below(chain, INTERVENTIONS)
-        if not _try(chain, target, fit, 0.0):
-            chain.interventions[experiment] = old
+    log_ratio = redraw_intervention(chain, target.design[0], experiment)
+    if log_ratio > -math.inf and not _try(chain, target, fit, log_ratio):
+        chain.interventions[experiment] = old
 
 
 @inner

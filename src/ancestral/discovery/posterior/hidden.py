@@ -27,6 +27,7 @@ from ancestral.discovery.posterior.lanes import (
     tile_of,
 )
 from ancestral.discovery.posterior.layout import term_value
+from ancestral.discovery.posterior.prior import CROWDED
 from ancestral.discovery.posterior.records import WIDTH
 
 
@@ -69,6 +70,39 @@ def _regress_on_sources(fit: np.record, node: int, first: int, count: int) -> No
                 row = load(fit.hidden, fit.right[first + t], start)
                 total = plus_product(total, inverse[s, t], row)
             store(fit.reach, first + s, start, total)
+
+
+@inner
+def log_crowding(fit: np.record) -> float:
+    """The prior's charge for links that together leave a node far less than they would one by one.
+
+    Edges that explain nearly all of a variable are each a large effect, and pay for it. Without a
+    like charge here, every sum of two causes would pass for confounding. Call `complete` first.
+    """
+    total = 0.0
+    for node in range(2, fit.nodes):
+        first, end = np.int64(fit.links_of[node]), np.int64(fit.links_of[node + 1])
+        if end - first > 1:
+            excess = CROWDED * _crowding(fit, node, first, end - first)
+            total -= (2 * (end - first) - 1) * math.log(excess) if excess > 1 else 0.0
+    return total
+
+
+@inner
+def _crowding(fit: np.record, node: int, first: int, count: int) -> float:
+    """The node's error variance that its sources would leave one by one, over what they leave."""
+    family, baseline, share = fit.precision, np.int64(0), 1.0
+    variance = term_value(fit, baseline, node)
+    family[count, count] = variance
+    for s in range(count):
+        source = fit.right[first + s]
+        for t in range(count):
+            family[s, t] = fit.hidden[source, fit.right[first + t]]
+        family[s, s] = term_value(fit, baseline, source)
+        family[s, count] = family[count, s] = fit.hidden[node, source]
+        share *= 1 - family[s, count] ** 2 / (family[s, s] * variance)
+    invert(family, np.uint32(count + 1))
+    return share * variance * family[count, count]
 
 
 @inner

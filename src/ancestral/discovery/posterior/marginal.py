@@ -17,7 +17,7 @@ from ancestral.discovery.posterior.gaussian import (
     find_moments,
     log_likelihood,
 )
-from ancestral.discovery.posterior.hidden import complete, find_slopes
+from ancestral.discovery.posterior.hidden import complete, find_slopes, log_crowding
 from ancestral.discovery.posterior.lanes import blocks, find_variances, solve_for_step, store
 from ancestral.discovery.posterior.layout import term_value
 from ancestral.discovery.posterior.prior import (
@@ -67,6 +67,8 @@ def log_marginal(fit: np.record, design: np.record, sums: np.ndarray) -> float:
         if not math.isfinite(height + log_determinant) or spare + kindest_shapes < 0:
             break
         is_close = gain < fit.close_enough * (1 + steps / 10)
+        if is_last or is_close:
+            height += log_crowding(fit)
         if is_close or not is_last:
             _take_step(fit, sums)
         if not damping and (is_last or is_close or spare + _SHAPE_DRIFT < 0):

@@ -20,9 +20,9 @@ _TEST_SETTINGS = ("order", "test", "two_sample", "weights", "alpha")
 
 def run(request: Request) -> Findings:
     knowledge = request.knowledge
-    conditions, notes = prepared(request.dataset, knowledge)
+    data = prepared(request.dataset, knowledge)
     check_consistent(knowledge)
-    target = target_of(conditions, knowledge)
+    target = target_of(data, knowledge)
     tally, agreed = Sampler(target, request.settings.seed, request.budget).run()
     known = certainties(knowledge)
     probabilities = np.where(np.isnan(known), tally.probabilities, known)
@@ -37,8 +37,8 @@ def run(request: Request) -> Findings:
     }
     with np.errstate(divide="ignore"):
         scores = np.log(matrices["probabilities"]) - np.log1p(-matrices["probabilities"])
-    notes += [*_unused_settings(request), _ending(tally, agreed)]
-    return Findings("posterior", knowledge, scores, agreed, matrices=matrices, notes=tuple(notes))
+    notes = (*data.notes, *_unused_settings(request), _ending(tally, agreed))
+    return Findings("posterior", knowledge, scores, agreed, matrices=matrices, notes=notes)
 
 
 def _ending(tally: Tally, agreed: bool) -> str:
@@ -50,10 +50,9 @@ def _ending(tally: Tally, agreed: bool) -> str:
             "Stopped before the chains had settled: the probabilities are rough guesses, drawn "
             "towards one half. Raise the time limit."
         )
-    return (
-        f"Stopped before the chains agreed: {largest}, and the aim is {TOLERANCE}. "
-        "Raise the time limit."
-    )
+    is_close = tally.errors.max() <= TOLERANCE
+    caveat = "but from too few rounds to trust" if is_close else f"and the aim is {TOLERANCE}"
+    return f"Stopped before the chains agreed: {largest}, {caveat}. Raise the time limit."
 
 
 def _unused_settings(request: Request) -> list[str]:

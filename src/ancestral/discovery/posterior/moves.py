@@ -8,10 +8,12 @@ import math
 
 import numpy as np
 
-from ancestral.core.bits import lowest
+from ancestral.core.bits import count, lowest
 from ancestral.core.compiled import inner
 from ancestral.discovery.posterior.records import (
+    ACTIVITY,
     ARCHIVED,
+    INTERVENTIONS,
     NEIGHBOURHOODS,
     PAIR_STATES,
     SAMPLES_PER_ROUND,
@@ -45,6 +47,27 @@ def redraw_pair(chain: np.record, guide: np.record, x: int, y: int) -> float:
         return -math.inf
     _set_pair(chain, x, y, new)
     return math.log(guide.chances[x, y, old] / guide.chances[x, y, new])
+
+
+@inner
+def redraw_intervention(chain: np.record, design: np.record, experiment: int) -> float:
+    """A new kind; or ACTIVITY together with an edge from a target, and the way back.
+
+    An effect that shows only in the experiment needs both, and either alone would be refused.
+    """
+    if uniform(chain) < 0.3:
+        chain.interventions[experiment] = below(chain, INTERVENTIONS)
+        return 0.0
+    targets = design.targets[experiment]
+    for _ in range(below(chain, count(targets))):
+        targets &= targets - 1
+    cause, effect = lowest(targets), below(chain, design.variables)
+    has_edge = chain.parents[effect] >> cause & 1 == 1
+    if cause == effect or has_edge != (chain.interventions[experiment] == ACTIVITY):
+        return -math.inf
+    chain.parents[effect] ^= 1 << cause
+    chain.interventions[experiment] = below(chain, ACTIVITY) if has_edge else ACTIVITY
+    return math.log(ACTIVITY) if has_edge else -math.log(ACTIVITY)
 
 
 @inner

@@ -1,6 +1,7 @@
 """Checking that the model suits the data, and freeing the data of gaps and units."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ancestral.core.errors import InputError
 from ancestral.data.dataset import Condition, Dataset
 from ancestral.discovery.posterior.records import MOST_EXPERIMENTS, MOST_VARIABLES
 from ancestral.discovery.posterior.scale import linearised
+from ancestral.discovery.posterior.tails import trust_in_spreads, without_wild_rows
 from ancestral.statements.statement import Kind
 from ancestral.statements.table import StatementTable
 
@@ -15,8 +17,15 @@ _FEWEST_ROWS = 10
 _USE_ACI = "use method 'aci'"
 
 
-def prepared(dataset: Dataset, knowledge: StatementTable) -> tuple[list[Condition], list[str]]:
-    """The baseline and then the experiments, complete and standardised, with notes."""
+class Prepared(NamedTuple):
+    """The baseline and then the experiments, complete and standardised."""
+
+    conditions: list[Condition]
+    trust: float  # See `tails`.
+    notes: list[str]
+
+
+def prepared(dataset: Dataset, knowledge: StatementTable) -> Prepared:
     _check_size(dataset)
     _check_types(dataset, knowledge)
     conditions = [dataset.baseline, *dataset.experiments]
@@ -27,22 +36,28 @@ def prepared(dataset: Dataset, knowledge: StatementTable) -> tuple[list[Conditio
                 "Method 'posterior' needs the rows of every condition to compare them."
             )
         _check_rows(dataset.baseline.name, dataset.baseline.rows, fewest)
-        return conditions, []
+        return Prepared(conditions, 1.0, [])
     tables = [_complete_rows(dataset.baseline, fewest)]
     tables += [_complete_rows(experiment, _FEWEST_ROWS) for experiment in dataset.experiments]
     _check_variation(tables[0], dataset.names)
+    complete, given = sum(map(len, tables)), sum(condition.rows for condition in conditions)
     tables, note = linearised(_standardised(tables), dataset.names)
-    ready = [
-        replace(condition, rows=len(table), values=table)
-        for condition, table in zip(
-            conditions, _standardised(tables) if note else tables, strict=True
-        )
-    ]
     notes = [note] if note else []
-    used, given = (sum(condition.rows for condition in each) for each in (ready, conditions))
-    if used < given:
-        notes.append(f"Method 'posterior' used the {used:,} of {given:,} rows that have no gaps.")
-    return ready, notes
+    if complete < given:
+        notes.append(f"Method 'posterior' used the {complete:,} of {given:,} rows without gaps.")
+    tables = [without_wild_rows(table, fewest) for table in tables]
+    if wild := complete - sum(map(len, tables)):
+        notes.append(f"Rows left out with a value far beyond all the rest: {wild:,}.")
+        _check_variation(tables[0], dataset.names)
+    tables = _standardised(tables) if note or wild else tables
+    trust = trust_in_spreads(tables) if dataset.experiments else 1.0
+    if trust < 1:
+        notes.append(
+            f"The tails are heavy, so only {trust:.0%} of each difference in variance or "
+            "covariance between conditions counts. Differences in mean count in full."
+        )
+    ready = zip(conditions, tables, strict=True)
+    return Prepared([replace(c, rows=len(t), values=t) for c, t in ready], trust, notes)
 
 
 def _check_size(dataset: Dataset) -> None:

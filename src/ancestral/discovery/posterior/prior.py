@@ -20,6 +20,7 @@ EFFECT_SCALE = 0.42
 CONFOUNDING_SCALE = 0.26
 HIDDEN_SHARE, HIDDEN_SHARE_SPREAD = 0.7, 0.25  # Of a relay's error variance; log-normal.
 LOG_VARIANCE_RANGE = 5.0
+CROWDED = 0.7  # See `hidden.log_crowding`.
 _DENT_DEPTH, _DENT_WIDTH = 0.95, 0.52  # The width is in units of the scale.
 _DEGREES = 1.0, 1.0  # The expected direct edges, and hidden links, at a variable.
 _FIRMNESS = 3.0, 1.5  # How many observed arrows each expectation is worth.

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ancestral.core.errors import InputError
+from ancestral.data.strays import wild_cells
 from ancestral.data.variables import describe, is_numeric, why_left_out
 from ancestral.effects.columns import chosen_level, complete_rows, levels_and_codes
 from ancestral.effects.estimation.levels import contrast, positive_level
-from ancestral.orientation.pair import wild_rows
 
 MOST_COLUMNS = 500
 FEWEST_ROWS = 5
@@ -111,7 +111,7 @@ def _wild_notes(column: pd.Series, roles: Roles) -> list[str]:
     if not is_numeric(column) or name in roles.categorical or len(column) < _ROWS_FOR_WILD:
         return []
     values = column.to_numpy(float)
-    wild = values[wild_rows(values, _WILD_FENCE)]
+    wild = values[wild_cells(values, _WILD_FENCE)]
     if not len(wild):
         return []
     return [
