@@ -23,6 +23,7 @@ _SCORES = "scores"
 _SECONDS_IN_A_TASK = 0.1
 # A quicker half spends its time in Python, where threads only wait for each other. A slower one
 # gets all the cores itself, and runs where Ctrl-C reaches it.
+_WITHOUT_TESTS = ("posterior", "lingam")
 _SECONDS_FOR_THREADS = (0.01, 1.0)
 
 
@@ -31,7 +32,9 @@ def bootstrapped(run: Method, request: Request) -> Findings:
 
     `matrices["support"]` is the share of halves in which a score was above 0.
     """
-    test, test_notes = resolve_test(request.dataset, request.settings.test)
+    test, test_notes = request.settings.test, list[str]()
+    if request.settings.method not in _WITHOUT_TESTS:
+        test, test_notes = resolve_test(request.dataset, test)
     _check_resamplable(request.dataset, test)
     wanted, budget = request.settings.bootstrap, request.budget
     request = replace(request, settings=replace(request.settings, test=test, bootstrap=0))
@@ -151,7 +154,7 @@ class _Mean:
 
     def __init__(self, whole: Findings) -> None:
         # The sampling error of one run says nothing about a mean of many.
-        self._whole = {name: m for name, m in whole.matrices.items() if name != "errors"}
+        self._whole = {name: m for name, m in whole.matrices.items() if "errors" not in name}
         self._whole[_SCORES] = whole.scores
         self._sums = {name: np.zeros(m.shape) for name, m in self._whole.items()}
         self._certain = {name: np.zeros(m.shape) for name, m in self._whole.items()}

@@ -90,6 +90,7 @@ def _stated_signs(findings: Findings) -> np.ndarray:
     certain = findings.statements[np.isinf(findings.statements.weight)]
     denied = certain[certain.kind == Kind.NOT_CAUSES]
     affirmed = certain[(certain.kind == Kind.CAUSES) | (certain.kind == Kind.EDGE)]
+    signs[:, certain.x[certain.kind == Kind.RANDOMIZED]] = -1
     signs[denied.x, denied.y] = signs[affirmed.y, affirmed.x] = -1
     signs[affirmed.x, affirmed.y] = 1
     return signs

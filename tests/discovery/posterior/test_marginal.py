@@ -98,3 +98,10 @@ def test_the_true_kind_of_intervention_fits_best(intervention, kind):
     target = target_for(model.data, **model.design)
     kinds = CUT, SHIFT, FREE, ACTIVITY
     assert max(kinds, key=lambda each: score_graphs(target, layers, [each] * 4)[1]) == kind
+
+
+def test_crowded_links_match_integration():
+    a, b, error = np.random.default_rng(0).normal(size=(3, 500))
+    values, layers = np.array([a, b, a + b + 0.4 * error]), graph(3, links=[(0, 2), (1, 2)])
+    _, (found,) = score_graphs(target_for(values.T), layers[None])
+    assert found == pytest.approx(integrated(layers, np.corrcoef(values), 500, 5000), abs=0.5)
