@@ -256,3 +256,17 @@ def test_a_formula_is_evaluated_on_a_file(tmp_path):
     pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 1, 1]}).to_csv(tmp_path / "d.csv", index=False)
     found = an.identify("dag { x -> y }", "x", "y").evaluate(tmp_path / "d.csv")
     assert found.tolist() == [0.5, 0.5, 0, 1]
+
+
+def test_a_randomisation_that_the_data_contradict_is_pointed_out():
+    data = cohort()
+    said = an.effect(data, "t", "y", adjust=["age"], randomized=True).notes
+    assert "'age' goes with the treatment" in said[-1]
+    data["t"] = np.random.default_rng(1).permutation(data.t)
+    assert not an.effect(data, "t", "y", adjust=["age"], randomized=True).notes
+
+
+def test_an_outcome_of_1_and_2_may_be_codes():
+    data = cohort().assign(y=lambda d: np.where(d.y > d.y.median(), 1, 2))
+    assert "numbers 1 and 2" in an.effect(data, "t", "y", adjust=["age"]).notes[-1]
+    assert not an.effect(data, "t", "y", adjust=["age"], event=1).notes

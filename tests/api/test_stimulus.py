@@ -177,3 +177,14 @@ def test_subjects_whose_names_are_equal_as_numbers_are_not_pooled():
 def test_copied_trials_are_no_new_evidence():
     found = an.stimulus(pd.concat([chain(250)] * 8), "S")
     assert found.trials == 250 and found.pairs.empty
+
+
+@pytest.mark.parametrize("levels", [3, 12])
+def test_numbered_stimuli_are_not_read_as_a_line(levels):
+    """Given X, no straight line in S is left in Y; but Y responds to the second stimulus."""
+    rng = np.random.default_rng(0)
+    codes, (hidden, x, y) = rng.integers(levels, size=3000), rng.normal(size=(3, 3000))
+    s, is_odd_one = codes / codes.std(), abs(codes - (levels - 1) / 2) < 1
+    data = pd.DataFrame({"X": s + hidden + 0.5 * x, "Y": 0.8 * s + 2 * is_odd_one + hidden + y})
+    assert not established(data.assign(S=codes))
+    assert established(data.assign(S=codes, Y=data.X + y)) == {("X", "Y")}

@@ -85,3 +85,98 @@ def test_knowledge_of_a_column_that_was_left_out_says_so():
     message = refusal(an.discover, collider().assign(dose=1), knowledge=knowledge)
     assert "'dose'" in message
     assert "left out" in message
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Mean", "SE"],
+        ["N", "Mean", "Std. Deviation"],
+        ["Average", "95% CI", "n"],
+        ["count", "mean", "std", "min", "25%", "50%", "75%", "max"],
+    ],
+)
+@pytest.mark.parametrize("rows", [50, 3000])
+def test_statistics_under_a_mean_are_skipped_whatever_their_labels(tmp_path, labels, rows):
+    frame = collider(rows).rename(index="S{}".format)
+    footer = pd.DataFrame(500.0, labels, frame.columns)
+    table = an.read_table(write(tmp_path, "t.csv", pd.concat([frame, footer]).to_csv()))
+    assert len(table) == rows
+    assert f"({labels[0]!r}), and {len(labels) - 1} more" in table.attrs["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["poor", "average", "good"] * 10 + ["fine"],
+        ["Y"] * 20 + ["N"],
+        ["Ann", "Max", "Nina", "Olga"],
+        ["a", "Mean", *(f"b{k}" for k in range(20))],
+    ],
+)
+def test_rows_that_only_resemble_statistics_are_kept(tmp_path, labels):
+    frame = collider(len(labels)).set_axis(pd.Index(labels, name="label"))
+    assert an.read_table(write(tmp_path, "t.csv", frame.to_csv()))["label"].tolist() == labels
+
+
+def test_a_lone_negative_code_is_refused_however_near():
+    grades = np.append(np.random.default_rng(0).integers(1, 8, 198), [-9, -9])
+    assert "-9 in column 'grade'" in refusal(load_dataset, collider().assign(grade=grades))
+
+
+@pytest.mark.parametrize(
+    "analyse",
+    [
+        lambda data: an.effect(data, "a", "b", adjust=["c"]),
+        lambda data: an.effect(data, "b", "a", adjust=["c"]),
+        lambda data: an.effect(data, "a", "c", adjust=["b"]),
+        lambda data: an.direction("a", "b", data=data),
+        lambda data: an.stimulus(data, "a"),
+    ],
+)
+def test_every_analysis_refuses_codes_for_missing(analyse):
+    frame = collider()
+    frame.loc[:29, "b"] = 999
+    assert "999 in column 'b'" in refusal(analyse, frame)
+
+
+def test_a_treatment_of_0_1_and_9_is_no_dose():
+    frame = collider().assign(t=np.resize([0, 1, 0, 1, 9], 200))
+    assert "9 in column 't'" in refusal(an.effect, frame, "t", "a", randomized=True)
+    assert an.effect(frame, "t", "a", randomized=True, treated=1, control=0).rows == 160
+
+
+@pytest.mark.parametrize(("others", "is_doubtful"), [(["EU", "AS"], True), (["red", "tan"], False)])
+def test_na_among_codes_of_two_letters_is_pointed_out(tmp_path, others, is_doubtful):
+    text = collider().assign(place=np.resize([*others, "NA"], 200)).to_csv(index=False)
+    said = an.read_table(write(tmp_path, "t.csv", text)).attrs["notes"]
+    assert any("Read NA as missing in 'place'" in note for note in said) == is_doubtful
+
+
+def visits(likeness):
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(40), 5)
+    frame = collider() + likeness * rng.normal(size=(40, 4))[patient]
+    return frame.assign(patient_id=patient, t=rng.integers(2, size=200))
+
+
+def test_repeated_measures_do_not_count_as_independent_rows():
+    assert "one row for each subject" in refusal(an.discover, visits(2))
+    assert "one row for each subject" in refusal(an.effect, visits(2), "t", "a", randomized=True)
+    assert an.discover(visits(2), ignore="patient_id").finished
+    within = {"adjust": "patient_id", "categorical": "patient_id", "randomized": True}
+    assert an.effect(visits(2), "t", "a", **within).rows == 200
+
+
+def test_subjects_that_do_not_differ_are_pooled():
+    assert "patient_id" not in an.discover(visits(0)).scores
+    assert an.effect(visits(0), "t", "a", randomized=True).rows == 200
+
+
+def test_merged_cells_in_the_condition_column_are_named():
+    frame = collider().assign(group=["control", *[None] * 99, "drug", *[None] * 99])
+    assert "merged cells" in refusal(an.discover, frame, condition="group", targets={"drug": "a"})
+
+
+def test_commas_part_the_targets_of_one_condition():
+    dataset = load_dataset({"control": collider(), "drug": perturbed()}, targets=["drug=a, b"])
+    assert dataset.experiments[0].targets == ("a", "b")

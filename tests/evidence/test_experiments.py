@@ -91,3 +91,11 @@ def test_a_correlation_matrix_cannot_be_compared():
     dataset = dataset_of(BASELINE, None, [experiment("e", ("v0",), 0)])
     with pytest.raises(InputError, match="rows of both"):
         gather_evidence(replace(dataset, baseline=Condition("m", 99, None, (), np.eye(4))))
+
+
+@pytest.mark.parametrize(("shifts", "is_doubtful"), [([0, 2, 0, 0], True), ([2, 2, 0, 0], False)])
+def test_a_target_that_alone_did_not_move_is_pointed_out(shifts, is_doubtful):
+    dataset = dataset_of(BASELINE)
+    drug = experiment("drug", dataset.names[:1], shifts)
+    _, notes = experiment_statements(replace(dataset, experiments=(drug,)))
+    assert any("but not its target" in note for note in notes) == is_doubtful

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
 from ancestral.api import discovered
 from ancestral.core.errors import InputError
 from ancestral.core.output import PathLike, write_text
+from ancestral.data.batches import check_independent
 from ancestral.data.names import find_label, matching_label, one_or_many
-from ancestral.data.reader import naming, read_source, read_table
+from ancestral.data.reader import naming, read_frame, read_table
 from ancestral.data.repeats import without_copies
 from ancestral.effects.estimation.analysis import Analysis, analyse
 from ancestral.effects.estimation.estimators import Settings
@@ -109,8 +108,8 @@ def effect(
         )
     if randomized and graph is not None:
         raise InputError("Give a graph or say that the treatment was randomized, but not both.")
-    table, notes = read_source(data)
-    columns = list(table if isinstance(table, pd.DataFrame) else read_table(table))
+    table, notes = read_frame(data)
+    columns = list(table)
 
     def labels(names: Any) -> list[Hashable]:
         return list(dict.fromkeys(find_label(name, columns) for name in one_or_many(names)))
@@ -130,8 +129,10 @@ def effect(
         raise InputError(f"{unused.pop()!r} is categorical or squared, but not among `adjust`.")
     with naming(data):
         # The unused columns show whether rows that agree in the others are copies.
-        once = without_copies(table, notes) if isinstance(table, pd.DataFrame) else table
+        once = without_copies(table, notes)
         frame = read_table(once, [x, y, *covariates])
+        for label in (label for label in columns if label not in frame):
+            check_independent(once[label], frame[y])
     study = prepare(frame, Roles(x, y, covariates, codes, squares, treated, control, event))
     varying = None if modifiers is None else labels(modifiers)
     method = str(method).lower().replace("_", "-").replace("isation", "ization")

@@ -1,7 +1,6 @@
 """Causal pairs among recorded features, established with the help of a randomised stimulus."""
 
 import json
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -13,6 +12,9 @@ import pandas as pd
 from ancestral.core.budget import Progress, no_progress
 from ancestral.core.errors import InputError, unknown_name
 from ancestral.core.prose import listed
+from ancestral.data.batches import SUBJECT
+from ancestral.data.dataset import Variable
+from ancestral.data.limits import MOST_CATEGORIES
 from ancestral.data.names import find_label, matching_label
 from ancestral.data.variables import describe
 from ancestral.orientation import chains, tables
@@ -22,7 +24,6 @@ from ancestral.statements.statement import Statement
 TESTS = ("linear", "non-linear")
 MOST_FEATURES = 5000
 _MOST_WEIGHT = 20.0
-_SUBJECT = re.compile(r"(sub|subj|subject|participant|patient|animal)[ _.-]?(id|no|nr)?", re.I)
 _COPIES = (
     "No test can tell a nearly perfect copy of the true mediator from the mediator, so read each "
     "cause as the feature or whatever it closely measures."
@@ -111,7 +112,7 @@ def stimulus(
     if len(features) < 2:
         raise InputError(" ".join(["Give at least 2 numeric features.", *left_out]))
     subjects = _usable_rows(np.asarray(shown, float), owner, variable.name, notes)
-    values, is_categorical = np.array(list(features.values())), variable.type == "categorical"
+    values, is_categorical = np.array(list(features.values())), _has_levels(variable, shown)
     recordings = [
         Recording(shown[rows] * 1.0, values[:, rows], is_categorical, test == "linear")
         for rows in subjects
@@ -134,6 +135,13 @@ def stimulus(
         subjects=len(subjects),
         notes=tuple(notes),
     )
+
+
+def _has_levels(variable: Variable, shown: np.ndarray) -> bool:
+    """Numbers that all recur may be codes, and a line through codes would miss a response."""
+    counts = pd.Series(shown).value_counts()
+    recur = len(counts) <= MOST_CATEGORIES and counts.min() >= tables.LEAST_GROUP_ROWS
+    return variable.type in ("categorical", "ordinal") or bool(recur)
 
 
 def _check_choices(margin: float, alpha: float, test: str) -> None:
@@ -159,7 +167,7 @@ def _trials(
     frame, said = tables.table_without(data, ignore, subject)
     if subject is not None:
         return frame, pd.factorize(tables.take_column(frame, subject))[0], said
-    if likely := [c for c in frame if _SUBJECT.fullmatch(str(c)) and _has_groups(frame[c])]:
+    if likely := [c for c in frame if SUBJECT.fullmatch(str(c)) and _has_groups(frame[c])]:
         raise InputError(
             f"{listed(likely)} seems to mark subjects, whose trials must not be pooled. Name it "
             "with subject= (--subject), or leave it out with ignore= (--ignore)."

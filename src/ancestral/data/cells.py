@@ -18,6 +18,7 @@ MISSING_NUMBER = (*MISSING, "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "None"
 FEW_LEVELS = 10
 
 _ROWS_SAMPLED = 500
+_TWO_CAPITALS = "^([A-Z]{2})?$"
 _MINUS = "\N{MINUS SIGN}"
 _GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 UNIT = "[ \N{NO-BREAK SPACE}]?[%$€£¥][ \N{NO-BREAK SPACE}]?"
@@ -150,6 +151,15 @@ def _without(texts: pa.Array, missing: Sequence[str]) -> pa.Array:
     if not pc.any(is_missing).as_py():
         return texts
     return pc.if_else(is_missing, pa.scalar(None, texts.type), texts)
+
+
+def may_name_na(texts: pa.Array) -> bool:
+    """Whether NA stands among other codes of two capitals."""
+    if texts.type != pa.string() or not matches(texts[:_ROWS_SAMPLED], _TWO_CAPITALS).all():
+        return False
+    codes = pc.unique(texts).drop_null()
+    is_like_them = matches(codes, _TWO_CAPITALS).all()
+    return bool(is_like_them) and {"", "NA"} < {"", *codes.to_pylist()}
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:

@@ -181,8 +181,8 @@ def _encoded(
 def _check_column(column: pd.Series, declared: str | None) -> None:
     if declared != "categorical":
         check_cells(column)
-    if declared is None and is_numeric(column) and len(column):
-        check_missing_codes(column)
+    if declared is None:
+        check_missing_codes(column, "give the column's type with types= (--type)")
 
 
 def _joined(label: Hashable, stack: _Stack) -> pd.Series:

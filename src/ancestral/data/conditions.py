@@ -108,6 +108,11 @@ def split(table: pd.DataFrame, source: Any, column: Hashable, notes: list[str]) 
         label = find_label(column, table.columns)
     codes, values = pd.factorize(table[label])
     if unassigned := int((codes < 0).sum()):
+        if len(codes) - unassigned == len(values) > 1:
+            raise InputError(
+                f"Column {str(label)!r} names each condition once and is empty in {unassigned:,} "
+                "rows, as with merged cells. Fill in the condition of every row."
+            )
         notes.append(f"Left out {unassigned:,} rows with no value for {str(label)!r}.")
     if len(values) > max(len(table) // 2, 1):
         raise InputError(

@@ -1,8 +1,7 @@
-"""Where the table is in a sheet or a text file: below titles, and above totals and footnotes."""
+"""Where the table starts in a sheet or a text file, and which row is its header."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from statistics import median_low
@@ -23,9 +22,6 @@ TOP_ROWS = 120
 
 _CELLS_JUDGED = 15
 _MISSING = frozenset(MISSING_NUMBER)
-_SUMMARY = re.compile(
-    r"((grand )?totals?|sum|mean|average|median|sd|std|stdev|sem|min|max|count):?", re.IGNORECASE
-)
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 
 
@@ -38,6 +34,11 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return list(filter(None, map(str.strip, self.cells)))
+
+    @property
+    def label(self) -> str:
+        """The first cell that holds anything."""
+        return next(filter(None, map(str.strip, self.cells)), "")
 
     @property
     def is_comment(self) -> bool:
@@ -88,7 +89,7 @@ def find_layout(top: Sequence[Row]) -> Layout:
         first, names, notes = header, _names(header, columns), []
         first_line, width = (units or header).line + 1, len(names)
     if skipped := [row for row in top if row.line < first.line or row is units]:
-        notes.append(_skipped_note(skipped))
+        notes.append(skipped_note(skipped))
     point = "," * has_decimal_comma([cell for j in numeric for cell in columns[j][:_CELLS_JUDGED]])
     numeric = tuple(j for j in numeric if j < width)
     return Layout(names, first_line, width, numeric, point, tuple(notes))
@@ -218,62 +219,6 @@ def _are_row_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and not is_measured
 
 
-def data_rows(rows: Iterable[Row], layout: Layout, notes: list[str]) -> Iterator[list[str]]:
-    """The cells of each row of data, all of one width. What is skipped is added to `notes`."""
-    held: list[Row] = []  # Rows that are a footer if no data follow.
-    skipped: list[Row] = []
-    labels: Counter[str] = Counter()
-    for row in rows:
-        if row.line < layout.first_line:
-            continue
-        if is_footer(row, layout):
-            held.append(row)
-            labels[row.filled[0]] += 1
-            continue
-        _check_not_header(row, layout)
-        for earlier in held:
-            if earlier.is_remark and (earlier.is_comment or len(earlier.cells) < layout.width):
-                skipped.append(earlier)
-            else:
-                yield _of_width(earlier, layout.width)
-        held.clear()
-        yield _of_width(row, layout.width)
-    for row in held:
-        if row.is_remark or labels[row.filled[0]] == 1:
-            skipped.append(row)
-        else:  # A label such as "max" that recurs is a category.
-            yield _of_width(row, layout.width)
-    if skipped:
-        notes.append(_skipped_note(skipped))
-
-
-def is_footer(row: Row, layout: Layout) -> bool:
-    """Whether, at the end of the table, the row would be a footnote or a total."""
-    first = row.cells[0].strip()
-    if layout.width == 1 or first[:1].isdigit():
-        return False
-    return row.is_remark or bool(layout.numeric and _SUMMARY.fullmatch("".join(row.filled[:1])))
-
-
-def _check_not_header(row: Row, layout: Layout) -> None:
-    if not layout.names or row.cells[-1].strip() != layout.names[-1]:
-        return
-    if [cell.strip() for cell in row.cells] == layout.names and not all(map(is_number, row.filled)):
-        raise InputError(
-            f"Line {row.line} repeats the header, as if two tables were joined. "
-            "Give each as a file of its own, or delete that line if they are one sample."
-        )
-
-
-def _of_width(row: Row, width: int) -> list[str]:
-    if len(row.cells) < width or any(cell.strip() for cell in row.cells[width:]):
-        raise InputError(
-            f"Line {row.line} has {len(row.cells)} cells, where the table has {width} columns. "
-            "Look there for a missing or extra separator; put text that holds one in quotes."
-        )
-    return row.cells[:width]
-
-
-def _skipped_note(rows: Sequence[Row]) -> str:
+def skipped_note(rows: Sequence[Row]) -> str:
     more = f", and {len(rows) - 1:,} more" * (len(rows) > 1)
     return f"Skipped what is not data: line {rows[0].line} ({rows[0].filled[0][:40]!r}){more}."

@@ -14,13 +14,15 @@ import pyarrow as pa
 
 from ancestral.core.errors import InputError
 from ancestral.core.output import PathLike
+from ancestral.core.prose import listed
 from ancestral.core.text import read_bytes
 from ancestral.data import formats
-from ancestral.data.cells import parse_columns
+from ancestral.data.body import data_rows
+from ancestral.data.cells import may_name_na, parse_columns
 from ancestral.data.correlation import Correlation, correlation_in
 from ancestral.data.delimited import DelimitedText
 from ancestral.data.frames import as_frame, check_labels, tidied
-from ancestral.data.layout import TOP_ROWS, Row, data_rows, find_layout
+from ancestral.data.layout import TOP_ROWS, Row, find_layout
 from ancestral.data.names import find_label, positions_of
 from ancestral.data.strays import ends_with_totals
 from ancestral.data.typos import check_cells
@@ -49,10 +51,8 @@ def checked_table(
     source: Any, columns: Iterable[Hashable] | None = None, condition: Hashable = None
 ) -> pd.DataFrame:
     """`read_table`, with the names in the column `condition` as they are written."""
-    table, notes = read_source(source, condition)
+    table, notes = read_frame(source, condition)
     with naming(source):
-        if isinstance(table, Correlation):
-            raise InputError("This needs the rows of data, not their correlation matrix.")
         if columns is not None:
             table = table[list(dict.fromkeys(find_label(name, table) for name in columns))]
         check_columns(table, condition)
@@ -85,6 +85,15 @@ def read_source(
     table = _read_file(source, condition, notes)
     if isinstance(table, pd.DataFrame):
         table.index = pd.RangeIndex(1, len(table) + 1, name="data row")
+    return table, notes
+
+
+def read_frame(source: Any, condition: Hashable = None) -> tuple[pd.DataFrame, list[str]]:
+    """`read_source`, for those who need the rows."""
+    table, notes = read_source(source, condition)
+    if isinstance(table, Correlation):
+        with naming(source):
+            raise InputError("This needs the rows of data, not their correlation matrix.")
     return table, notes
 
 
@@ -160,6 +169,11 @@ def _table_in(rows: Rows, condition: Hashable, notes: list[str]) -> pd.DataFrame
     if layout.names:
         frame.columns = pd.Index([names[j] or f"Unnamed: {n}" for n, j in enumerate(used)])
     check_labels(frame)
+    if doubtful := [frame.columns[n] for n, j in enumerate(used) if may_name_na(texts[j])]:
+        notes.append(
+            f"Read NA as missing in {listed(doubtful)}. If it is a code like the others there, as "
+            "for North America or Namibia, write it out."
+        )
     return frame
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from ancestral.core.errors import InputError
 from ancestral.data.typos import place
+from ancestral.data.variables import is_numeric
 
-MISSING_CODES = frozenset(sign * (10**digits - 1) for sign in (1, -1) for digits in range(2, 8))
-"""99, -99, 999, and so on."""
+MISSING_CODES = frozenset(sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 8))
+"""9, -9, 99, -99, and so on."""
 
 _RANGES_AWAY = 3
 _LEAST_ADDENDS = 5
@@ -37,20 +38,22 @@ def _ends_with_total(column: np.ndarray) -> bool:
     return is_sum and int(np.count_nonzero(np.abs(above) > 0)) >= _LEAST_ADDENDS
 
 
-def check_missing_codes(column: pd.Series) -> None:
+def check_missing_codes(column: pd.Series, way_out: str = "change the column's units") -> None:
     """Refuse a value such as -999 that recurs far from all the others."""
+    if not is_numeric(column) or column.empty:
+        return
     values = column.to_numpy()
     for code in MISSING_CODES.intersection([np.fmin.reduce(values), np.fmax.reduce(values)]):
         is_code = values == code
         rest = values[~is_code & ~np.isnan(values)].astype(float)
         if is_code.sum() < 2 or not len(rest) or not np.ptp(rest):
             continue
-        if np.abs(rest - code).min() > _RANGES_AWAY * np.ptp(rest):
+        is_lone_negative = code < 0 <= rest.min()
+        if is_lone_negative or np.abs(rest - code).min() > _RANGES_AWAY * np.ptp(rest):
             raise InputError(
                 f"{code:.0f} in {place(column, int(is_code.argmax()))}, and {is_code.sum() - 1:,} "
                 "more in that column, lie far from its other values, as a code for missing does. "
-                "Empty those cells; or, if they are measured, give the column's type with "
-                "types= (--type)."
+                f"Empty those cells; or, if they are measured, {way_out}."
             )
 
 

@@ -84,8 +84,8 @@ def _aims(targets: Any, parts: Sequence[Part], notes: list[str]) -> dict[str, li
     return {name: variables for name, variables in aims.items() if variables}
 
 
-def _sides(text: str, parts: Sequence[Part]) -> tuple[str, str]:
-    """The condition and variable of "3=Akt". Either may hold "=", so the data's names decide."""
+def _sides(text: str, parts: Sequence[Part]) -> tuple[str, list[str]]:
+    """Of "3=Akt" or "3=Akt,Mek". Names may hold "=" and commas, so the data's names decide."""
     splits = [(text[:i], text[i + 1 :]) for i in range(1, len(text) - 1) if text[i] == "="]
     if not splits:
         raise InputError(f"A target has a condition and a variable, as in 3=Akt, unlike {text!r}.")
@@ -97,7 +97,8 @@ def _sides(text: str, parts: Sequence[Part]) -> tuple[str, str]:
             f"The target {text!r} may mean the condition {fitting[0][0]!r} or {fitting[1][0]!r}. "
             "Give the targets in a file (--targets)."
         )
-    return (fitting or known or splits)[-1]  # An unknown name is refused later, with the nearest.
+    condition, aims = (fitting or known or splits)[-1]  # An unknown name is refused later.
+    return condition, [aims] if fitting else [aim.strip() for aim in aims.split(",")]
 
 
 def _check_told_apart(typed: Sequence[Any], parts: Sequence[Part]) -> None:

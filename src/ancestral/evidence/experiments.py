@@ -3,11 +3,14 @@
 import numpy as np
 
 from ancestral.core.errors import InputError
+from ancestral.core.prose import listed
 from ancestral.data.dataset import Condition, Dataset
-from ancestral.evidence.two_sample import TwoSampleTest, choose_two_sample
+from ancestral.evidence.two_sample import TwoSampleTest, any_change, choose_two_sample
 from ancestral.statements import weights as weighting
 from ancestral.statements.statement import Statement
 from ancestral.statements.table import StatementTable
+
+_PLAINLY = np.log(1e-4)  # A log p-value.
 
 
 def experiment_statements(
@@ -23,12 +26,20 @@ def experiment_statements(
             evidence = weighting.bayesian_evidence(weighting.log_factor_from_log_p(log_p, rows))
         else:
             evidence = weighting.frequentist_evidence(log_p, alpha)
-        untested = []
+        untested, is_target = [], np.isin(dataset.names, experiment.targets)
         for v, name in enumerate(dataset.names):
-            if not np.isnan(log_p[v]):
-                statements += _statements(experiment, name, evidence[v], log_p[v])
-            elif name not in experiment.targets:
+            if is_target[v]:
+                continue
+            if np.isnan(log_p[v]):
                 untested.append(name)
+            else:
+                statements += _statements(experiment, name, evidence[v], log_p[v])
+        if (evidence[is_target] <= 0).all() and (log_p < _PLAINLY).any():
+            notes.append(
+                f"Condition {experiment.name} changes other variables, but not its target "
+                f"{listed(experiment.targets)}. That fits a drug that blocks activity; otherwise "
+                "check the target, as those changes count as its effects."
+            )
         if untested:
             notes.append(
                 f"Condition {experiment.name} says nothing about {', '.join(untested)}: too few "
@@ -48,10 +59,10 @@ def _compare(
         )
     log_p, rows = np.full(len(dataset.variables), np.nan), np.zeros(len(dataset.variables))
     for v, variable in enumerate(dataset.variables):
-        if variable.name not in experiment.targets:
-            before, after = dataset.baseline.values[:, v], experiment.values[:, v]
-            before, after = before[~np.isnan(before)], after[~np.isnan(after)]
-            log_p[v], rows[v] = test(before, after, variable), len(before) + len(after)
+        before, after = dataset.baseline.values[:, v], experiment.values[:, v]
+        before, after = before[~np.isnan(before)], after[~np.isnan(after)]
+        chosen = any_change if variable.name in experiment.targets else test
+        log_p[v], rows[v] = chosen(before, after, variable), len(before) + len(after)
     return log_p, rows
 
 

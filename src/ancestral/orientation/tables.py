@@ -9,11 +9,10 @@ import pandas as pd
 
 from ancestral.core.errors import InputError
 from ancestral.core.prose import listed
-from ancestral.data.correlation import Correlation
 from ancestral.data.names import find_label, one_or_many
-from ancestral.data.reader import check_columns, checked_table, naming, read_source
+from ancestral.data.reader import check_columns, checked_table, naming, read_frame
 from ancestral.data.repeats import without_copies
-from ancestral.data.strays import wild_cells
+from ancestral.data.strays import check_missing_codes, wild_cells
 from ancestral.data.variables import describe, why_left_out
 
 LEAST_ROWS = 20
@@ -66,11 +65,10 @@ def _series(role: str, values: Any) -> pd.Series:
 def named_columns(
     data: Any, names: Sequence[Hashable], groups: Hashable
 ) -> tuple[list[pd.Series], list[str]]:
-    table, notes = read_source(data, groups)
+    table, notes = read_frame(data, groups)
     with naming(data):
         # The other columns show whether rows that agree in these are copies.
-        once = table if isinstance(table, Correlation) else without_copies(table, notes)
-        frame = checked_table(once, names, groups)
+        frame = checked_table(without_copies(table, notes), names, groups)
     if frame.shape[1] < len(names):
         raise InputError(f"{listed(names)} name one column twice. Name different ones.")
     return [column for _, column in frame.items()], notes
@@ -83,10 +81,8 @@ def table_without(
 
     The column `groups` names each row's subject or environment.
     """
-    table, notes = read_source(data, groups)
+    table, notes = read_frame(data, groups)
     with naming(data):
-        if isinstance(table, Correlation):
-            raise InputError("This needs the rows of data, not their correlation matrix.")
         table = table.drop(columns=[find_label(name, table) for name in one_or_many(ignore)])
         check_columns(table, groups)
     return without_copies(table, notes), notes
@@ -109,12 +105,14 @@ def measurements(frame: pd.DataFrame) -> tuple[dict[str, np.ndarray], list[str]]
         if reason:
             left_out.setdefault(reason, []).append(label)
         else:
+            check_missing_codes(column)
             kept[str(label)] = np.asarray(values, float)
     return kept, [f"Left out as {why}: {listed(labels)}." for why, labels in left_out.items()]
 
 
 def numbers(column: pd.Series) -> np.ndarray:
     """The values of a column that the user asked for by name."""
+    check_missing_codes(column)
     if column.dtype.kind in "iufMm":
         return np.asarray(describe(column.name, column, "continuous")[1], float)
     variable, values = describe(column.name, column, None)

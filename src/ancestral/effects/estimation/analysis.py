@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ancestral.core.checks import check_seed
 from ancestral.core.errors import InputError, unknown_name
@@ -17,6 +18,7 @@ from ancestral.effects.estimation.study import Study
 from ancestral.effects.estimation.unadjusted import difference, difference_interval
 
 METHODS = ("doubly-robust", "standardization", "weighting", "difference")
+_FALSE_DOUBTS = 0.001
 Diagnosed = tuple[Estimate, Overlap, pd.DataFrame]
 
 
@@ -92,7 +94,7 @@ def analyse(study: Study, settings: Settings, front_door: bool = False) -> Analy
         overlap=overlap,
         balance=balance,
         sensitivity=None if front_door else sensitivity,
-        notes=(*study.notes, *_warnings(settings, overlap)),
+        notes=(*study.notes, *_warnings(settings, overlap), *_doubts(study, settings)),
     )
 
 
@@ -169,6 +171,21 @@ def _front_door(study: Study, settings: Settings, plain: Estimate) -> Diagnosed:
             sign = 1 if estimand == "att" else -1
             influence += sign * bias.value * (study.treatment - share) / len(influence)
     return Estimate(value, influence, allowance), overlap, balance
+
+
+def _doubts(study: Study, settings: Settings) -> list[str]:
+    """Whether a covariate follows a randomised treatment more closely than chance allows."""
+    if not (settings.randomized and study.terms):
+        return []
+    treatment = (study.treatment - study.treatment.mean()) / study.treatment.std()
+    products = study.covariates * treatment[:, None]
+    scores = np.abs(products.sum(axis=0)) / np.linalg.norm(products, axis=0)
+    if scores.max() < -ndtri(_FALSE_DOUBTS / (2 * len(scores))):
+        return []
+    return [
+        f"{study.terms[scores.argmax()].source!r} goes with the treatment more than chance allows. "
+        "Either the treatment was not randomised, or it affects that covariate."
+    ]
 
 
 def _warnings(settings: Settings, overlap: Overlap) -> list[str]:

@@ -10,11 +10,11 @@ from ancestral.effects.columns import chosen_level
 _ABSENT = re.compile(
     r"(no|n|false|f|0|control|ctrl|placebo|sham|vehicle|none|never|off|absent|negative|baseline"
     r"|low|little|standard|usual care|wt|wild.?type|alive|survived|healthy|pre|before|dmso|saline"
-    r"|mock|untreated|unexposed|(not?|non|without)[ _-].+)"
+    r"|mock|without|untreated|unexposed|(not?|non|without)[ _-].+)"
 )
 _NEGATIONS = ("un", "in", "non")
 _PRESENT = re.compile(
-    r"(yes|y|true|t|treated|treatment|intervention|exposed|drug|active|high|dead|died)"
+    r"(yes|y|with|true|t|treated|treatment|intervention|exposed|drug|active|high|dead|died)"
 )
 
 

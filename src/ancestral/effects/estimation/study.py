@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ancestral.core.errors import InputError
-from ancestral.data.strays import wild_cells
-from ancestral.data.variables import describe, is_numeric, why_left_out
+from ancestral.data.strays import check_missing_codes, wild_cells
+from ancestral.data.variables import describe, has_few_values, is_numeric, why_left_out
 from ancestral.effects.columns import chosen_level, complete_rows, levels_and_codes
 from ancestral.effects.estimation.levels import contrast, positive_level
 
@@ -90,6 +90,9 @@ def prepare(frame: pd.DataFrame, roles: Roles) -> Study:
         )
         frame, treatment = frame[~other], treatment[~other]
     _check_size(roles, treatment, levels)
+    for name in (name for name in frame if name not in roles.categorical):
+        if name != roles.outcome or roles.event is None:
+            check_missing_codes(frame[name])
     outcome, event, outcome_unit = _outcome(frame[roles.outcome], roles)
     covariates, terms = _covariates(frame, roles)
     used = {term.source for term in terms}
@@ -97,6 +100,7 @@ def prepare(frame: pd.DataFrame, roles: Roles) -> Study:
         f"Left out {name!r}: it is constant." for name in roles.covariates if name not in used
     ]
     notes += [note for _, column in frame.items() for note in _wild_notes(column, roles)]
+    notes += _two_numbers_notes(frame[roles.outcome]) if event is None else []
     unit = outcome_unit / treatment_unit
     study = Study(
         roles, treatment, outcome, covariates, terms, levels, event, unit, frame.index, notes
@@ -117,6 +121,16 @@ def _wild_notes(column: pd.Series, roles: Roles) -> list[str]:
     return [
         f"{name!r} has values far beyond all the rest, such as {wild[np.abs(wild).argmax()]:g} "
         f"({len(wild):,} in all). If they stand for a missing value, empty those cells."
+    ]
+
+
+def _two_numbers_notes(outcome: pd.Series) -> list[str]:
+    """With 1 for yes and 2 for no, the sign is the opposite of what one expects."""
+    if not has_few_values(outcome, 2):
+        return []
+    return [
+        f"{outcome.name!r} is read as the numbers {outcome.min():g} and {outcome.max():g}. If they "
+        "are codes, name the one to count as the `event`."
     ]
 
 
