@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import ancestral as an
+from benchmarks.effect_repeated import repeated
 from benchmarks.effect_studies import COVARIATES, scenario
 
 METHODS = ["doubly-robust", "standardization", "weighting"]
@@ -270,3 +271,60 @@ def test_an_outcome_of_1_and_2_may_be_codes():
     data = cohort().assign(y=lambda d: np.where(d.y > d.y.median(), 1, 2))
     assert "numbers 1 and 2" in an.effect(data, "t", "y", adjust=["age"]).notes[-1]
     assert not an.effect(data, "t", "y", adjust=["age"], event=1).notes
+
+
+def test_pairs_get_the_paired_t_tests_error():
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=(30, 2)) + 5 * rng.normal(size=(30, 1))
+    data = pd.DataFrame({"who": np.arange(60) // 2, "t": np.arange(60) % 2, "y": y.ravel()})
+    result = an.effect(data, "t", "y", randomized=True, subject="who")
+    assert result.standard_error == pytest.approx(np.diff(y).std(ddof=1) / np.sqrt(30), rel=0.02)
+
+
+def test_intervals_for_repeated_measures_cover():
+    results = (
+        an.effect(repeated(seed), "t", "y", adjust=["age"], method="standardization")
+        for seed in range(100)
+    )
+    assert 0.88 <= np.mean([low < 1 < high for low, high in (r.interval for r in results)]) < 1
+
+
+def test_repeated_measures_that_cannot_tell_are_refused():
+    with pytest.raises(an.InputError, match="Use method 'standardization'"):
+        an.effect(repeated(0), "t", "y", adjust=["age"])
+    few = repeated(0).assign(t=lambda d: d.index % 3 > 0, subject=lambda d: d.index % 3)
+    with pytest.raises(an.InputError, match="3 subjects are too few"):
+        an.effect(few, "t", "y", randomized=True)
+
+
+def test_a_discovered_graph_is_applied_to_the_baseline_alone():
+    a, b, x, y = np.random.default_rng(0).normal(size=(4, 4000))
+    is_free, x = np.arange(4000) < 2000, x + a + b
+    data = pd.DataFrame({"a": a, "b": b, "x": x, "y": y + np.where(is_free, x, 2)})
+    data["trial"] = np.where(is_free, "control", "do")
+    found = an.discover(data, method="pc", condition="trial", targets={"do": "y"}, alpha=0.001)
+    assert an.effect(data, "x", "y", graph=found).estimate == pytest.approx(1, abs=0.1)
+    assert an.fit_network(data, found).total_effect("x", "y") == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"), [("w", "one number for each"), (None, "needs discrete columns")]
+)
+def test_a_formula_refuses_what_it_cannot_count(weights, cause):
+    with pytest.raises(an.InputError, match=cause):
+        an.identify("t -> y", "t", "y").evaluate(DATA, weights)
+
+
+def test_knowledge_of_the_order_does_not_confirm_a_confounded_edge():
+    hidden, x, m, y = np.random.default_rng(0).uniform(size=(4, 3000))
+    data = pd.DataFrame({"x": x + hidden, "m": x + hidden + m, "y": x + 2 * hidden + m + y})
+    found = an.discover(data, method="lingam", knowledge=[an.causes("x", "m"), an.causes("m", "y")])
+    with pytest.raises(an.InputError, match="could not confirm"):
+        an.effect(data, "x", "y", graph=found)
+
+
+def test_no_effect_is_called_zero_against_an_experiment():
+    model = an.simulate(6, 1000, seed=1, density=2, experiments=2)
+    found = an.discover(model.data, method="fci", **model.design)
+    with pytest.raises(an.InputError, match="other tests contradict"):
+        an.effect(model.data, "v3", "v1", graph=found)

@@ -188,3 +188,10 @@ def test_numbered_stimuli_are_not_read_as_a_line(levels):
     data = pd.DataFrame({"X": s + hidden + 0.5 * x, "Y": 0.8 * s + 2 * is_odd_one + hidden + y})
     assert not established(data.assign(S=codes))
     assert established(data.assign(S=codes, Y=data.X + y)) == {("X", "Y")}
+
+
+def test_a_grade_that_each_subject_sees_once_is_a_quantity():
+    s, (x, y) = np.tile(np.arange(60), 40), np.random.default_rng(0).normal(size=(2, 2400))
+    data = pd.DataFrame({"S": s, "X": s / 17 + x, "Y": s / 17 + x + y})
+    data["who"] = data.index // 60
+    assert established(data, subject="who", margin=0.2) == {("X", "Y")}

@@ -93,11 +93,14 @@ def test_knowledge_of_a_column_that_was_left_out_says_so():
         ["Mean", "SE"],
         ["N", "Mean", "Std. Deviation"],
         ["Average", "95% CI", "n"],
+        ["Min", "Max", "Range"],
+        ["Mean (n=60)", "SD (n=60)"],
+        ["Number of values", "Minimum", "25% Percentile", "Median"],
         ["count", "mean", "std", "min", "25%", "50%", "75%", "max"],
     ],
 )
 @pytest.mark.parametrize("rows", [50, 3000])
-def test_statistics_under_a_mean_are_skipped_whatever_their_labels(tmp_path, labels, rows):
+def test_statistics_under_the_data_are_skipped(tmp_path, labels, rows):
     frame = collider(rows).rename(index="S{}".format)
     footer = pd.DataFrame(500.0, labels, frame.columns)
     table = an.read_table(write(tmp_path, "t.csv", pd.concat([frame, footer]).to_csv()))
@@ -119,6 +122,19 @@ def test_rows_that_only_resemble_statistics_are_kept(tmp_path, labels):
     assert an.read_table(write(tmp_path, "t.csv", frame.to_csv()))["label"].tolist() == labels
 
 
+@pytest.mark.parametrize("labels", [["Total", "Toyota"], ["Mean", "Score"]])
+def test_a_doubtful_footer_is_refused(tmp_path, labels):
+    frame = collider(50).set_axis([*map("S{}".format, range(48)), *labels])
+    path = write(tmp_path, "t.csv", frame.to_csv())
+    assert f"labelled {labels[0]!r}" in refusal(an.read_table, path)
+
+
+@pytest.mark.parametrize("codes", [(98, 99), (777, 999), (-8, -9), (9, 9), (999.9, 999.9)])
+def test_codes_for_missing_do_not_hide_each_other(codes):
+    grades = np.append(np.random.default_rng(0).integers(1, 6, 196), codes * 2)
+    assert f"{codes[1]} in column 'grade'" in refusal(load_dataset, collider().assign(grade=grades))
+
+
 def test_a_lone_negative_code_is_refused_however_near():
     grades = np.append(np.random.default_rng(0).integers(1, 8, 198), [-9, -9])
     assert "-9 in column 'grade'" in refusal(load_dataset, collider().assign(grade=grades))
@@ -132,6 +148,7 @@ def test_a_lone_negative_code_is_refused_however_near():
         lambda data: an.effect(data, "a", "c", adjust=["b"]),
         lambda data: an.direction("a", "b", data=data),
         lambda data: an.stimulus(data, "a"),
+        lambda data: an.fit_network(data, "a -> b"),
     ],
 )
 def test_every_analysis_refuses_codes_for_missing(analyse):
@@ -159,21 +176,30 @@ def visits(likeness):
     return frame.assign(patient_id=patient, t=rng.integers(2, size=200))
 
 
-def test_repeated_measures_do_not_count_as_independent_rows():
-    assert "one row for each subject" in refusal(an.discover, visits(2))
-    assert "one row for each subject" in refusal(an.effect, visits(2), "t", "a", randomized=True)
-    assert an.discover(visits(2), ignore="patient_id").finished
-    within = {"adjust": "patient_id", "categorical": "patient_id", "randomized": True}
-    assert an.effect(visits(2), "t", "a", **within).rows == 200
+@pytest.mark.parametrize("layout", ["column", "index", "merged"])
+def test_repeated_measures_do_not_count_as_independent_rows(layout):
+    frame = visits(2)
+    merged = frame.assign(patient_id=frame.patient_id.where(frame.index % 5 == 0))
+    data = {"column": frame, "index": frame.set_index("patient_id"), "merged": merged}[layout]
+    assert "one row for each subject" in refusal(an.discover, data)
+    assert an.discover(data, ignore="patient_id").finished
+    found = an.effect(data, "t", "a", randomized=True)
+    renamed = frame.rename(columns={"patient_id": "k"})
+    assert found.interval == an.effect(renamed, "t", "a", randomized=True, subject="k").interval
+    assert "one subject's" in found.notes[0]
 
 
 def test_subjects_that_do_not_differ_are_pooled():
     assert "patient_id" not in an.discover(visits(0)).scores
-    assert an.effect(visits(0), "t", "a", randomized=True).rows == 200
+
+
+def test_drift_is_pointed_out_but_sorting_is_not():
+    assert "Successive rows are alike" in notes(an.discover(collider().ewm(alpha=0.2).mean()))
+    assert "Successive" not in notes(an.discover(collider().sort_values("c")))
 
 
 def test_merged_cells_in_the_condition_column_are_named():
-    frame = collider().assign(group=["control", *[None] * 99, "drug", *[None] * 99])
+    frame = collider().assign(group=["control", *[None] * 9, "drug", *[None] * 9] * 10)
     assert "merged cells" in refusal(an.discover, frame, condition="group", targets={"drug": "a"})
 
 

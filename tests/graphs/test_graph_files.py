@@ -5,7 +5,7 @@ from itertools import pairwise
 import networkx as nx
 import pytest
 
-from ancestral import InputError, MixedGraph, read_graph
+from ancestral import InputError, MixedGraph, identify, read_graph
 from ancestral.graphs.files import WRITERS, parse_graph
 from tests.shared import shared_path
 
@@ -149,3 +149,11 @@ def test_an_empty_file_is_refused_without_a_log_message(tmp_path, caplog):
     with pytest.raises(InputError, match="empty"):
         read_graph(path)
     assert not caplog.records
+
+
+def test_look_alike_notations_are_not_misread():
+    with pytest.raises(InputError, match="a circle is @"):
+        read_graph("pag{x o-> y}")
+    assert not read_graph("dag{u[latent=false] u -> y}").latent
+    text = "Graph Nodes:\nx;y;w\n\nGraph Edges:\n1. x --> y pd pl\n2. w <-> y\n"
+    assert not identify(text, "x", "y").identifiable

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from ancestral.api import discovered
 from ancestral.core.errors import InputError
 from ancestral.core.output import PathLike, write_text
-from ancestral.data.batches import check_independent
 from ancestral.data.names import find_label, matching_label, one_or_many
 from ancestral.data.reader import naming, read_frame, read_table
 from ancestral.data.repeats import without_copies
+from ancestral.data.subjects import subjects_of
 from ancestral.effects.estimation.analysis import Analysis, analyse
 from ancestral.effects.estimation.estimators import Settings
 from ancestral.effects.estimation.study import Roles, prepare
@@ -80,6 +80,7 @@ def effect(
     treated: object = None,
     control: object = None,
     event: object = None,
+    subject: Hashable = None,
     categorical: Names = (),
     squared: Names = (),
     modifiers: Names | None = None,
@@ -96,6 +97,7 @@ def effect(
     method: "doubly-robust", "standardization", "weighting" or "difference".
     estimand: the average over everyone ("ate"), the treated ("att") or the controls ("atc").
     treated, control, event: the treatment's levels to compare, and the outcome's level to count.
+    subject: the column that says whose each row is, if one subject or cluster has several.
     categorical: columns whose numbers are codes. squared: covariates to square as well.
     modifiers: the covariates on which standardization lets the effect depend. None: all.
     learner, treatment_learner: scikit-learn models for the outcome and for the treatment.
@@ -117,6 +119,7 @@ def effect(
     front_door = False
     if graph is not None:
         found, remarks = _identified(columns, graph, treatment, outcome)
+        table = discovered.baseline_rows(graph, table, remarks)
         notes += remarks
         (treatment,), (outcome,) = found.treatment, found.outcome
         front_door = adjust is None and bool(found.mediators)
@@ -131,9 +134,9 @@ def effect(
         # The unused columns show whether rows that agree in the others are copies.
         once = without_copies(table, notes)
         frame = read_table(once, [x, y, *covariates])
-        for label in (label for label in columns if label not in frame):
-            check_independent(once[label], frame[y])
-    study = prepare(frame, Roles(x, y, covariates, codes, squares, treated, control, event))
+        owners = subjects_of(once, subject, list(frame), notes)
+    roles = Roles(x, y, covariates, codes, squares, treated, control, event)
+    study = prepare(frame, roles, owners)
     varying = None if modifiers is None else labels(modifiers)
     method = str(method).lower().replace("_", "-").replace("isation", "ization")
     settings = Settings(
@@ -158,6 +161,7 @@ def _identified(
     found = identify_effect(graph, xs, ys, absent)
     notes = [_hidden_note(absent, spare)] if absent else []
     if discovered.is_discovered(source):
+        discovered.check_denial(source, xs[0], ys[0], is_denied=not found.criterion.first_edges)
         notes.append(discovered.caveat(source))
     if found.method not in ("adjustment", "front door"):
         raise InputError(" ".join([_why_no_estimate(found), *notes]))

@@ -27,14 +27,16 @@ def fit_network(
     """
     from ancestral.api import discovered
     from ancestral.data.names import find_label
-    from ancestral.data.reader import read_table
+    from ancestral.data.reader import naming, read_frame, read_table
     from ancestral.effects.networks import fitting
 
     if kind not in (kinds := ("auto", "discrete", "linear")):
         raise unknown_name("kind of network", kind, kinds)
     parents = fitting.families(discovered.graph_of(graph))
     discovered.check_confirmed(graph, list(parents))
-    frame = read_table(data, parents)
+    table, notes = read_frame(data)
+    with naming(data):
+        frame = read_table(discovered.baseline_rows(graph, table, notes), parents)
     frame = frame[[find_label(name, frame) for name in parents]].set_axis(list(parents), axis=1)
     if kind == "discrete" or (kind == "auto" and all(fitting.is_discrete(frame[v]) for v in frame)):
         return fitting.fit_discrete(parents, frame, prior)

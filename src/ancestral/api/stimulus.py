@@ -12,10 +12,10 @@ import pandas as pd
 from ancestral.core.budget import Progress, no_progress
 from ancestral.core.errors import InputError, unknown_name
 from ancestral.core.prose import listed
-from ancestral.data.batches import SUBJECT
 from ancestral.data.dataset import Variable
 from ancestral.data.limits import MOST_CATEGORIES
 from ancestral.data.names import find_label, matching_label
+from ancestral.data.subjects import is_named_as_subject
 from ancestral.data.variables import describe
 from ancestral.orientation import chains, tables
 from ancestral.orientation.recording import Recording
@@ -24,6 +24,7 @@ from ancestral.statements.statement import Statement
 TESTS = ("linear", "non-linear")
 MOST_FEATURES = 5000
 _MOST_WEIGHT = 20.0
+_TRIALS_FOR_A_LEVEL = 5
 _COPIES = (
     "No test can tell a nearly perfect copy of the true mediator from the mediator, so read each "
     "cause as the feature or whatever it closely measures."
@@ -112,7 +113,8 @@ def stimulus(
     if len(features) < 2:
         raise InputError(" ".join(["Give at least 2 numeric features.", *left_out]))
     subjects = _usable_rows(np.asarray(shown, float), owner, variable.name, notes)
-    values, is_categorical = np.array(list(features.values())), _has_levels(variable, shown)
+    values = np.array(list(features.values()))
+    is_categorical = _has_levels(variable, [shown[rows] for rows in subjects], notes)
     recordings = [
         Recording(shown[rows] * 1.0, values[:, rows], is_categorical, test == "linear")
         for rows in subjects
@@ -137,11 +139,15 @@ def stimulus(
     )
 
 
-def _has_levels(variable: Variable, shown: np.ndarray) -> bool:
-    """Numbers that all recur may be codes, and a line through codes would miss a response."""
-    counts = pd.Series(shown).value_counts()
-    recur = len(counts) <= MOST_CATEGORIES and counts.min() >= tables.LEAST_GROUP_ROWS
-    return variable.type in ("categorical", "ordinal") or bool(recur)
+def _has_levels(variable: Variable, seen: list[np.ndarray], notes: list[str]) -> bool:
+    """Numbers that recur for each subject may be codes, and a line through codes would mislead."""
+    levels = len(np.unique(np.concatenate(seen)))
+    if variable.type == "categorical" or not 2 < levels <= MOST_CATEGORIES:
+        return variable.type == "categorical"
+    recur = np.median([len(one) / len(np.unique(one)) for one in seen]) >= _TRIALS_FOR_A_LEVEL
+    reading = "categories" if recur else "a quantity. If they are codes, write them as text"
+    notes.append(f"Read the {levels} values of {variable.name!r} as {reading}.")
+    return bool(recur)
 
 
 def _check_choices(margin: float, alpha: float, test: str) -> None:
@@ -167,7 +173,7 @@ def _trials(
     frame, said = tables.table_without(data, ignore, subject)
     if subject is not None:
         return frame, pd.factorize(tables.take_column(frame, subject))[0], said
-    if likely := [c for c in frame if SUBJECT.fullmatch(str(c)) and _has_groups(frame[c])]:
+    if likely := [c for c in frame if is_named_as_subject(c) and _has_groups(frame[c])]:
         raise InputError(
             f"{listed(likely)} seems to mark subjects, whose trials must not be pooled. Name it "
             "with subject= (--subject), or leave it out with ignore= (--ignore)."

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ancestral.core.errors import InputError
-from ancestral.data.cells import FEW_LEVELS
 from ancestral.data.dataset import Variable
+from ancestral.data.subjects import is_named_as_subject, marks_subjects
 
 _SUFFIX = r"([ _.-]?(id|no|nr|num|number|name|label|code))?"
 _SURELY_GROUPS = re.compile(rf"(experiment|expt|batch|plate|replicate){_SUFFIX}", re.IGNORECASE)
@@ -21,11 +21,6 @@ _PERHAPS_GROUPS = re.compile(
     rf"|well|dataset|file|source){_SUFFIX}",
     re.IGNORECASE,
 )
-SUBJECT = re.compile(
-    r"(sub|subj|subject|participant|patient|person|donor|animal|mouse)[ _.-]?(id|no|nr)?|id",
-    re.IGNORECASE,
-)
-_MOST_SUBJECTS = 0.75  # As a share of the rows.
 _ROWS_SAMPLED = 20_000
 _LEAST_GROUP = 5
 _FALSE_ALARMS = 0.01
@@ -47,35 +42,6 @@ def marks_groups(column: pd.Series) -> bool:
     return bool(_SURELY_GROUPS.fullmatch(name)) or is_named_condition or is_in_blocks(codes)
 
 
-def marks_subjects(column: pd.Series) -> bool:
-    """Whether it names subjects that have several rows. "patient" may also be yes or no."""
-    if not SUBJECT.fullmatch(str(column.name)):
-        return False
-    names = column.dropna().unique()
-    are_numbered = len(names) > 2 and any(map(str.isdigit, str(names[0])))
-    return (are_numbered or len(names) > FEW_LEVELS) and len(names) <= _MOST_SUBJECTS * len(column)
-
-
-def check_independent(column: pd.Series, outcome: pd.Series) -> None:
-    """Refuse repeated measures, if the column shows that a subject's outcomes are alike."""
-    if marks_subjects(column):
-        groups, values = pd.factorize(column)[0], pd.factorize(outcome, sort=True)[0]
-        if most_different(groups, np.where(values < 0, np.nan, values)[:, None]) is not None:
-            raise InputError(
-                f"{_repeated(str(column.name), str(outcome.name))} Or, if the treatment varies "
-                "within subjects, adjust for that column as a category. If it marks no subjects, "
-                "rename it."
-            )
-
-
-def _repeated(name: str, differing: str) -> str:
-    return (
-        f"Column {name!r} marks subjects whose rows are alike in {differing!r}, and counting them "
-        "as independent would overstate the evidence. Give one row for each subject, such as "
-        "their mean."
-    )
-
-
 def is_in_blocks(codes: np.ndarray) -> bool:
     """Whether equal values stand together, in one or two long runs each."""
     runs = 1 + int(np.count_nonzero(codes[1:] != codes[:-1]))
@@ -86,9 +52,11 @@ def is_in_blocks(codes: np.ndarray) -> bool:
 def check_pooling(name: str, groups: np.ndarray, values: np.ndarray, names: Sequence[str]) -> None:
     """Refuse to pool the groups that column `name` marks, if they differ."""
     if (differing := most_different(groups, values)) is not None:
-        if SUBJECT.fullmatch(name):
+        if is_named_as_subject(name):
             raise InputError(
-                f"{_repeated(name, names[differing])} To pool the rows all the same, leave the "
+                f"Column {name!r} marks subjects whose rows are alike in {names[differing]!r}, "
+                "and counting them as independent would overstate the evidence. Give one row for "
+                "each subject, such as their mean. To pool the rows all the same, leave the "
                 "column out with ignore= (--ignore)."
             )
         raise InputError(

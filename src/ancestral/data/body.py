@@ -1,22 +1,26 @@
 """The rows of data under a header, without the comments, statistics and footnotes."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
 from ancestral.core.errors import InputError
 from ancestral.data.cells import is_number
 from ancestral.data.layout import Layout, Row, skipped_note
 
-SUMMARY_ROWS = 12
-"""The most rows of statistics that may follow a mean or a total."""
+SUMMARY_ROWS = 13
+"""The last rows, among which statistics are looked for."""
 
-_SURELY_SUMMARY = re.compile(r"((grand )?totals?|mean|average|avg|median):?", re.IGNORECASE)
-_SUMMARY = re.compile(
-    rf"{_SURELY_SUMMARY.pattern}|(sum|sd|std|stdev|sem|min(imum)?|max(imum)?|count):?",
-    re.IGNORECASE,
+_SURELY = r"(grand )?totals?|mean|average|avg|median"
+_LIKELY = rf"{_SURELY}|sum|sd|std|stdev|sem|min(imum)?|max(imum)?|count"
+_PERHAPS = (
+    rf"{_LIKELY}|n|number of values|missing|mode|range|iqr|q[1-3]|var(iance)?|%? ?(cv|rsd)|s\.?e\.?"
+    r"|(std?\.?|standard) ?(dev|err)[\w .]*|s\.d\.|s\.e\.m\.|skew(ness)?|kurtosis|(25|50|75)%"
+    r"|.*(percentile|quartile|95% ci).*|coefficient of variation"
 )
-_COUNTS = ("n", "N")  # Statistics only beside others.
+_SURE_LABEL, _LIKELY_LABEL, _POSSIBLE_LABEL = (
+    re.compile(rf"({words})( ?\(.*\))?:?", re.IGNORECASE) for words in (_SURELY, _LIKELY, _PERHAPS)
+)
 
 
 def data_rows(rows: Iterable[Row], layout: Layout, notes: list[str]) -> Iterator[list[str]]:
@@ -24,30 +28,27 @@ def data_rows(rows: Iterable[Row], layout: Layout, notes: list[str]) -> Iterator
     held: list[Row] = []  # Rows that are a footer if no data follow.
     skipped: list[Row] = []
     labels: Counter[str] = Counter()
-    room = 0  # How many more rows may be statistics, whatever their labels.
+    latest: deque[Row] = deque(maxlen=SUMMARY_ROWS)
     for row in rows:
         if row.line < layout.first_line:
             continue
-        label, room = row.label, room - 1
-        if is_footer(row, layout) or label in _COUNTS or (room >= 0 and not is_number(label)):
+        if is_footer(row, layout) or _fits(_POSSIBLE_LABEL, row.label, layout):
             held.append(row)
-            labels[label] += 1
-            if opens_summary(label, layout):
-                room = SUMMARY_ROWS if labels[label] == 1 else 0
+            labels[row.label] += 1
             continue
         _check_not_header(row, layout)
         for earlier in held:
-            _check_not_header(earlier, layout)
             if earlier.is_remark and (earlier.is_comment or len(earlier.cells) < layout.width):
                 skipped.append(earlier)
             else:
                 yield _of_width(earlier, layout.width)
+        latest.extend([*held, row])
         held.clear()
-        room = 0
         yield _of_width(row, layout.width)
-    is_summary = any(opens_summary(row.label, layout) and labels[row.label] == 1 for row in held)
+    _check_no_statistics([row for row in latest if labels[row.label] == 1], layout)
+    is_summary = any(names_a_statistic(r.label, layout) and labels[r.label] == 1 for r in held)
     for row in held:
-        if row.is_remark or (labels[row.label] == 1 and (is_summary or is_footer(row, layout))):
+        if (row.is_remark and is_footer(row, layout)) or (is_summary and labels[row.label] == 1):
             skipped.append(row)
         else:  # A label such as "max" that recurs is a category.
             yield _of_width(row, layout.width)
@@ -55,17 +56,28 @@ def data_rows(rows: Iterable[Row], layout: Layout, notes: list[str]) -> Iterator
         notes.append(skipped_note(skipped))
 
 
-def opens_summary(label: str, layout: Layout) -> bool:
-    """Whether, near the end of the table, the rows from this label on would be statistics."""
-    return bool(layout.width > 1 and layout.numeric and _SURELY_SUMMARY.fullmatch(label))
-
-
 def is_footer(row: Row, layout: Layout) -> bool:
     """Whether, at the end of the table, the row would be a footnote or a total."""
-    first = row.cells[0].strip()
-    if layout.width == 1 or first[:1].isdigit():
+    if layout.width == 1 or row.cells[0].strip()[:1].isdigit():
         return False
-    return row.is_remark or bool(layout.numeric and _SUMMARY.fullmatch(row.label))
+    return row.is_remark or names_a_statistic(row.label, layout)
+
+
+def names_a_statistic(label: str, layout: Layout) -> bool:
+    return _fits(_LIKELY_LABEL, label, layout)
+
+
+def _fits(pattern: re.Pattern[str], label: str, layout: Layout) -> bool:
+    return bool(layout.width > 1 and layout.numeric and pattern.fullmatch(label))
+
+
+def _check_no_statistics(rows: Iterable[Row], layout: Layout) -> None:
+    for row in rows:
+        if _fits(_SURE_LABEL, row.label, layout) and not row.is_remark:
+            raise InputError(
+                f"Line {row.line} is labelled {row.label!r}, but other rows follow it. Delete "
+                "the rows of statistics; or, if it is an observation, give it another label."
+            )
 
 
 def _check_not_header(row: Row, layout: Layout) -> None:

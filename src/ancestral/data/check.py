@@ -19,6 +19,7 @@ from ancestral.data.names import find_label
 from ancestral.data.reader import naming
 from ancestral.data.redundancy import check_redundancy, relabelled
 from ancestral.data.strays import check_missing_codes
+from ancestral.data.subjects import marks_subjects, subject_codes
 from ancestral.data.targets import Design
 from ancestral.data.typos import check_cells, place
 from ancestral.data.variables import counts_rows, describe, is_numeric, why_left_out
@@ -211,7 +212,8 @@ def _check_batches(
 ) -> None:
     names = list(map(str, labels))
     for label in (label for label, reason in left_out.items() if reason == _BATCH):
-        groups = pd.factorize(stack.parts[0].table[label])[0]
+        column = stack.parts[0].table[label]
+        groups = subject_codes(column) if marks_subjects(column) else pd.factorize(column)[0]
         batches.check_pooling(str(label), groups, values[stack.rows[0]], names)
     sizes = [len(part.table) for part in stack.parts if part.name in design.baselines]
     if len(design.baselines) > 1:

@@ -15,6 +15,7 @@ from ancestral.data.cells import as_number
 from ancestral.data.correlation import Correlation
 from ancestral.data.names import find_label, folded
 from ancestral.data.reader import is_path, naming
+from ancestral.data.subjects import looks_merged
 
 BASELINE = "baseline"
 _EXTENSION = re.compile(r"(\.[a-z][a-z0-9]{1,6})?(\.gz)?$", re.IGNORECASE)
@@ -108,10 +109,10 @@ def split(table: pd.DataFrame, source: Any, column: Hashable, notes: list[str]) 
         label = find_label(column, table.columns)
     codes, values = pd.factorize(table[label])
     if unassigned := int((codes < 0).sum()):
-        if len(codes) - unassigned == len(values) > 1:
+        if looks_merged(codes):
             raise InputError(
-                f"Column {str(label)!r} names each condition once and is empty in {unassigned:,} "
-                "rows, as with merged cells. Fill in the condition of every row."
+                f"Column {str(label)!r} is empty in {unassigned:,} rows under its labels, as with "
+                "merged cells. Fill in the condition of every row."
             )
         notes.append(f"Left out {unassigned:,} rows with no value for {str(label)!r}.")
     if len(values) > max(len(table) // 2, 1):

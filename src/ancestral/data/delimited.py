@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from ancestral.core.errors import InputError
 from ancestral.core.text import as_seen, decode
-from ancestral.data.body import SUMMARY_ROWS, is_footer, opens_summary
+from ancestral.data.body import SUMMARY_ROWS, is_footer, names_a_statistic
 from ancestral.data.cells import MISSING_NUMBER
 from ancestral.data.layout import TOP_ROWS, Layout, Row
 from ancestral.data.limits import MOST_CELLS, check_table_size
@@ -133,8 +133,8 @@ def _has_other_rows(columns: Sequence[pa.Array], layout: Layout) -> bool:
     last = [column[-1].as_py() for column in columns]
     if is_footer(Row(0, ["" if cell is None else str(cell) for cell in last]), layout):
         return True
-    ends = (c[-SUMMARY_ROWS - 1 :].to_pylist() for c in columns[:2] if c.type == pa.string())
-    if any(opens_summary(cell.strip(), layout) for end in ends for cell in end if cell):
+    ends = (c[-SUMMARY_ROWS:].to_pylist() for c in columns[:2] if c.type == pa.string())
+    if any(names_a_statistic(cell.strip(), layout) for end in ends for cell in end if cell):
         return True
     if first.type != pa.string():
         return False

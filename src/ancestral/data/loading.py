@@ -19,6 +19,7 @@ from ancestral.data.names import matching_label, one_or_many
 from ancestral.data.plain import plain_dataset
 from ancestral.data.reader import is_path, naming, read_source
 from ancestral.data.repeats import copied_rows, copies_note
+from ancestral.data.subjects import drift_notes, is_named_as_subject
 from ancestral.data.targets import find_design
 
 _MANY_ROWS = 50_000
@@ -44,6 +45,9 @@ def load_dataset(
     dataset = _loaded(data, sample_size, choices, (condition, baseline, targets))
     if dataset.baseline.rows > _MANY_ROWS:  # Arrow would hold on to the memory of the tables.
         pyarrow.default_memory_pool().release_unused()
+    values = dataset.baseline.values
+    if values is not None and (drift := drift_notes(values, dataset.names)):
+        return replace(dataset, notes=(*dataset.notes, *drift))
     return dataset
 
 
@@ -137,7 +141,7 @@ def _as_given(table: pd.DataFrame | Correlation, sample_size: int | None) -> Any
 
 
 def _with_batches_as_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """An index named like `batch`, as `concat` leaves one, must not hide its groups."""
+    """An index named like `batch` or `subject` must not hide its groups."""
     names = [name for name in table.index.names if isinstance(name, str) and name not in table]
-    batches = [name for name in names if may_mark_groups(name)]
+    batches = [name for name in names if may_mark_groups(name) or is_named_as_subject(name)]
     return table.reset_index(batches) if batches else table

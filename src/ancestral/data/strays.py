@@ -10,9 +10,11 @@ from ancestral.core.errors import InputError
 from ancestral.data.typos import place
 from ancestral.data.variables import is_numeric
 
-MISSING_CODES = frozenset(sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 8))
+_NINES = [10**digits - 1 for digits in range(1, 8)]
+MISSING_CODES = frozenset(sign * size for sign in (1, -1) for size in (*_NINES, 999.9, 9999.9))
 """9, -9, 99, -99, and so on."""
 
+_TOP_GRADE, _LEAST_AT_THE_TOP = 5, 10
 _RANGES_AWAY = 3
 _LEAST_ADDENDS = 5
 _ROUNDING = 0.005
@@ -44,17 +46,27 @@ def check_missing_codes(column: pd.Series, way_out: str = "change the column's u
         return
     values = column.to_numpy()
     for code in MISSING_CODES.intersection([np.fmin.reduce(values), np.fmax.reduce(values)]):
-        is_code = values == code
+        # "Refused" and "don't know" stand beside "missing": 97 and 98, or 77 and 88.
+        siblings = code - np.sign(code) * np.arange(3), code / 9 * np.array([7, 8])
+        is_code = np.isin(values, np.concatenate(siblings))
         rest = values[~is_code & ~np.isnan(values)].astype(float)
-        if is_code.sum() < 2 or not len(rest) or not np.ptp(rest):
-            continue
-        is_lone_negative = code < 0 <= rest.min()
-        if is_lone_negative or np.abs(rest - code).min() > _RANGES_AWAY * np.ptp(rest):
+        if is_code.sum() > 1 and len(rest) and np.ptp(rest) and _stands_apart(code, rest):
             raise InputError(
-                f"{code:.0f} in {place(column, int(is_code.argmax()))}, and {is_code.sum() - 1:,} "
-                "more in that column, lie far from its other values, as a code for missing does. "
-                f"Empty those cells; or, if they are measured, {way_out}."
+                f"{code:.10g} in {place(column, int((values == code).argmax()))}, and "
+                f"{is_code.sum() - 1:,} more like it in that column, lie far from its other "
+                f"values, as a code for missing does. Empty those cells; or, if they are measured, "
+                f"{way_out}."
             )
+
+
+def _stands_apart(code: float, rest: np.ndarray) -> bool:
+    """Far from the rest, the only negative value, or above a short scale that ends abruptly."""
+    if code < 0 <= rest.min() or np.abs(rest - code).min() > _RANGES_AWAY * np.ptp(rest):
+        return True
+    is_full_at_the_top = np.count_nonzero(rest == rest.max()) >= _LEAST_AT_THE_TOP
+    if not (code > _TOP_GRADE >= rest.max() and rest.min() >= 0 and is_full_at_the_top):
+        return False
+    return bool((np.diff(np.unique(rest)) == 1).all())
 
 
 def wild_cells(values: np.ndarray, fence: float = 3.0) -> np.ndarray:

@@ -51,11 +51,15 @@ def run(request: Request) -> Findings:
     possible = (
         closure(edges | (doubtful | doubtful.T) & ~known.no_path) & ~definite.T & ~known.no_path
     )
+    # Knowledge can settle an edge's direction, but not that its size is free of confounding.
+    is_dependent = np.any(doubts.dependent | doubts.dependent.T, axis=0)
+    confirmed = edges & ~doubtful & ~_touching(edges, is_dependent)
     return Findings(
         "lingam",
         request.knowledge,
         _scores(definite, possible, request.wanted),
         graph=MixedGraph.from_matrices(names, edges),
+        matrices={"confirmed_edge": confirmed.astype(float)},
         notes=(*notes, *remarks),
     )
 

@@ -12,6 +12,7 @@ _ROLE_WORDS = {
     "adjusted": {"adjusted", "a"},
     "selected": {"selected", "s"},
 }
+_OFF = ("false", "0", "no")
 _HEADER_OF = {"dag": "dag", "admg": "dag", "cpdag": "pdag", "pag": "pag"}
 # An arrow in a MAG means ancestry, not a direct edge: it is a PAG without circles.
 _KIND_OF = {"dag": None, "pdag": "cpdag", "mag": "pag", "pag": "pag"}
@@ -19,8 +20,12 @@ _KIND_OF = {"dag": None, "pdag": "cpdag", "mag": "pag", "pag": "pag"}
 
 def from_dagitty(drawing: Drawing) -> MixedGraph:
     edges = [(x, link.replace("@", "o"), y) for x, link, y, _ in drawing.edges]
+    marked = {
+        name: {mark.lower() for mark, value in marks.items() if value.lower() not in _OFF}
+        for name, marks in drawing.nodes.items()
+    }
     roles = {
-        role: [name for name, marks in drawing.nodes.items() if words & set(map(str.lower, marks))]
+        role: [name for name, marks in marked.items() if words & marks]
         for role, words in _ROLE_WORDS.items()
     }
     return MixedGraph.from_edges(edges, drawing.nodes, _KIND_OF[drawing.header], **roles)

@@ -43,7 +43,10 @@ class Drawing:
 
 
 def parse(text: str) -> Drawing:
-    return _Parser(text).drawing()
+    drawing = _Parser(text).drawing()
+    if drawing.header == "pag" and "o" in drawing.nodes and re.search(r"\so->|<-o\s", text):
+        raise InputError("In dagitty text a circle is @, as in x @-> y. This would make o a node.")
+    return drawing
 
 
 def quoted(name: str) -> str:

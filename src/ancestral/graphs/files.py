@@ -33,6 +33,8 @@ def read_graph(source: Any) -> MixedGraph:
     if isinstance(source, str) and _is_text(source):
         return parse_graph(source)
     if isinstance(source, str | os.PathLike):
+        if Path(source).suffix.lower() == ".json":
+            raise InputError(f"{source} is no graph file. Open a saved result with an.load first.")
         text = read_text(source)
         try:
             return parse_graph(text)

@@ -8,6 +8,7 @@ from ancestral.graphs.mixed_graph import MixedGraph
 NODES_HEADING = re.compile(r"^[ \t]*Graph Nodes:", re.MULTILINE | re.IGNORECASE)
 _HEADING = re.compile(r"(graph [a-z ]+|[a-z ]+ triples\b.*):", re.IGNORECASE)
 _SYMBOL = re.compile(r"\s([<o-]-[>o-])\s")
+_PAG_PROPERTIES = re.compile(r"\s(dd|pd)\s+(nl|pl)\b")
 _SYMBOL_OF = {"->": "-->", "<->": "<->", "--": "---", "o->": "o->", "o-o": "o-o"}
 _LINK_OF = {symbol: link for link, symbol in _SYMBOL_OF.items()} | {"<--": "<-"}
 
@@ -24,6 +25,8 @@ def from_tetrad(text: str) -> MixedGraph:
     edges = [_edge(number, line, known) for number, line in sections["graph edges"]]
     attributes = [line for _, line in sections.get("graph attributes", [])]
     kinds = [line.removeprefix("Kind:").strip() for line in attributes if line.startswith("Kind:")]
+    if any(_PAG_PROPERTIES.search(line) for _, line in sections["graph edges"]):
+        kinds.append("pag")  # Without a circle, it would pass for a graph of direct edges.
     return MixedGraph.from_edges(edges, names, kinds[0] if kinds else None, latent=latent)
 
 

@@ -204,3 +204,14 @@ def test_combined_p_values_equal_scipy():
     )
     expected = [stats.combine_pvalues(np.exp(c[~np.isnan(c)])).pvalue for c in log_p.T[:4]]
     np.testing.assert_allclose(np.exp(combined(log_p)), [*expected, np.nan])
+
+
+@pytest.mark.parametrize("method", ["pc", "fci", "cfci"])
+def test_no_effect_is_denied_that_an_experiment_plainly_shows(method):
+    for seed in range(10):
+        model = an.simulate(6, 1000, seed, density=2, experiments=2)
+        scores = an.discover(model.data, method=method, **model.design).scores
+        means = model.data.groupby("condition").mean()
+        for condition, target in model.targets.items():
+            is_moved = (means.loc[condition] - means.loc["baseline"]).abs() > 0.4
+            assert not (scores.loc[target, is_moved] < 0).any()

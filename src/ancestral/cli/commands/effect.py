@@ -37,6 +37,7 @@ def command(
     treated: Annotated[Name, option("LEVEL", "The level that counts as treated.")] = None,
     control: Annotated[Name, option("LEVEL", "The level to compare it with.")] = None,
     event: Annotated[Name, option("LEVEL", "The outcome's level whose risk to compare.")] = None,
+    subject: Annotated[Name, option("COLUMN", "Whose row it is, in repeated measures.")] = None,
     categorical: Annotated[Names, option("COLUMN", "Its numbers are codes.")] = None,
     squared: Annotated[Names, option("COLUMN", "Adjust for its square as well.")] = None,
     modifier: Annotated[
@@ -76,6 +77,7 @@ def command(
         treated=treated,
         control=control,
         event=event,
+        subject=subject,
         categorical=_split(categorical, known),
         squared=_split(squared, known),
         modifiers=_split(modifier, known) or None,

@@ -32,6 +32,16 @@ def on_overruled(graph: Orientation, scores: np.ndarray) -> list[str]:
     return [f"Knowledge overruled the tests, which alone say: {listed}."]
 
 
+def on_refuted(graph: Orientation, is_refuted: np.ndarray) -> list[str]:
+    if not is_refuted.any():
+        return []
+    names = graph.evidence.names
+    listed = _some(np.argwhere(is_refuted), lambda pair: f"{names[pair[0]]} to {names[pair[1]]}")
+    return [
+        f"The graph has no path where an experiment shows a change, so these score 0: {listed}."
+    ]
+
+
 def on_run(request: Request, method: str, graph: Orientation) -> list[str]:
     skeleton, name = graph.evidence.skeleton, method.upper()
     notes = [*_on_contexts(request, graph), *_on_untested(graph), *_on_ambiguous(graph)]

@@ -48,7 +48,13 @@ def discover_graph(request: Request, variant: Variant) -> Findings:
     if _is_worth_orienting(evidence):
         graph = orient(evidence, background)
         scores = graph.scores()
-        notes = [*notes, *wording.on_overruled(graph, scores)]
+        is_refuted = _moved_by_experiments(evidence, background) & (scores < 0)
+        scores[is_refuted] = 0
+        notes = [
+            *notes,
+            *wording.on_overruled(graph, scores),
+            *wording.on_refuted(graph, is_refuted),
+        ]
     else:
         graph, scores = _from_knowledge_alone(evidence, background)
     if request.wanted is not None:
@@ -95,6 +101,15 @@ def _gather(
         tester.budget = budget
         return check_triples(evidence, tester, order)
     return evidence
+
+
+def _moved_by_experiments(evidence: Evidence, background: Background | None) -> np.ndarray:
+    """The pairs whose effect changes in an experiment on their cause, unless knowledge objects."""
+    size = len(evidence.names)
+    moved = np.zeros((size, size), bool)
+    for context, target in evidence.targets.items():
+        moved[target] |= evidence.skeleton.marginal[context, :size]
+    return moved if background is None else moved & ~background.never[:size, :size]
 
 
 def _is_worth_orienting(evidence: Evidence) -> bool:

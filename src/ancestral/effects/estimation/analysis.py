@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from ancestral.core.checks import check_seed
 from ancestral.core.errors import InputError, unknown_name
 from ancestral.effects.estimation import estimators
+from ancestral.effects.estimation.clusters import by_subject
 from ancestral.effects.estimation.estimate import Estimate
 from ancestral.effects.estimation.estimators import Settings
 from ancestral.effects.estimation.overlap import TARGET_ARM, Overlap, Weights, continuous_overlap
@@ -61,6 +62,8 @@ def analyse(study: Study, settings: Settings, front_door: bool = False) -> Analy
     estimate, overlap, balance = (
         _front_door(study, settings, plain) if front_door else _diagnosed(study, settings)
     )
+    estimate = by_subject(estimate, study, settings.method != "difference")
+    plain = by_subject(plain, study, is_adjusted=False)
     plain_interval = difference_interval(study, plain, settings.level)
     interval = (
         plain_interval if settings.method == "difference" else estimate.interval(settings.level)
@@ -108,6 +111,12 @@ def _check(study: Study, settings: Settings) -> None:
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {settings.level!r}.")
     if method == "difference" and study.terms and not settings.randomized:
         raise InputError("A plain difference adjusts for nothing. Use it for randomised data only.")
+    if method == "doubly-robust" and study.terms and study.subjects is not None:
+        raise InputError(
+            "With several rows for a subject, the default method would learn the subjects instead "
+            "of the covariates. Use method 'standardization', which is linear in them and in "
+            "those named in `squared`; or give one row for each subject."
+        )
     if not study.levels and (method == "weighting" or settings.estimand != "ate"):
         raise InputError(
             f"{study.roles.treatment!r} is continuous, so it has no groups to weight or to average "
@@ -175,7 +184,7 @@ def _front_door(study: Study, settings: Settings, plain: Estimate) -> Diagnosed:
 
 def _doubts(study: Study, settings: Settings) -> list[str]:
     """Whether a covariate follows a randomised treatment more closely than chance allows."""
-    if not (settings.randomized and study.terms):
+    if not (settings.randomized and study.terms) or study.subjects is not None:
         return []
     treatment = (study.treatment - study.treatment.mean()) / study.treatment.std()
     products = study.covariates * treatment[:, None]

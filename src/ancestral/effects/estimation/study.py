@@ -1,7 +1,7 @@
 """A user's table as the arrays that the estimators need."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -59,6 +59,7 @@ class Study:
     unit: float
     index: pd.Index
     notes: list[str] = field(default_factory=list)
+    subjects: np.ndarray | None = None
 
     @cached_property
     def arms(self) -> tuple[np.ndarray, np.ndarray]:
@@ -74,13 +75,14 @@ class Study:
         return self.event is not None
 
 
-def prepare(frame: pd.DataFrame, roles: Roles) -> Study:
-    """`frame` holds the columns that have a role, and no others."""
+def prepare(frame: pd.DataFrame, roles: Roles, subjects: np.ndarray | None = None) -> Study:
+    """`frame` holds the columns that have a role, and no others. `subjects` numbers its rows."""
     ends = [roles.treatment, roles.outcome]
     if roles.treatment == roles.outcome:
         raise InputError(f"{roles.outcome!r} cannot be both treatment and outcome.")
     for name in set(ends).intersection(roles.covariates):
         raise InputError(f"Do not adjust for {name!r}: it is the treatment or the outcome.")
+    subjects = None if subjects is None else subjects[frame.notna().to_numpy().all(axis=1)]
     frame, notes = complete_rows(frame)
     treatment, levels, treatment_unit = _treatment(frame[roles.treatment], roles)
     if (other := np.isnan(treatment)).any():
@@ -89,6 +91,7 @@ def prepare(frame: pd.DataFrame, roles: Roles) -> Study:
             "is that among the rows at the two levels compared."
         )
         frame, treatment = frame[~other], treatment[~other]
+        subjects = None if subjects is None else subjects[~other]
     _check_size(roles, treatment, levels)
     for name in (name for name in frame if name not in roles.categorical):
         if name != roles.outcome or roles.event is None:
@@ -106,7 +109,7 @@ def prepare(frame: pd.DataFrame, roles: Roles) -> Study:
         roles, treatment, outcome, covariates, terms, levels, event, unit, frame.index, notes
     )
     _check_copies(study)
-    return study
+    return study if subjects is None else replace(study, subjects=pd.factorize(subjects)[0])
 
 
 def _wild_notes(column: pd.Series, roles: Roles) -> list[str]:

@@ -24,6 +24,8 @@ def difference_interval(study: Study, estimate: Estimate, level: float) -> tuple
     """Welch's interval for means, and Newcombe's for risks: both hold in small groups."""
     if not study.levels or not (study.has_binary_outcome or estimate.standard_error):
         return estimate.interval(level)
+    if study.subjects is not None and estimate.standard_error:
+        return estimate.interval(level)
     groups = [study.outcome[arm] for arm in study.arms]
     if study.has_binary_outcome:
         control, treated = (_wilson_margins(group, level) for group in groups)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ancestral.core.errors import InputError
+from ancestral.data.cells import FEW_LEVELS
 from ancestral.data.names import find_label
 from ancestral.data.reader import read_table
 from ancestral.effects.identification.adjustment import Adjustment
@@ -174,6 +175,13 @@ def _counts(data: pd.DataFrame, names: list[str], weights: Any) -> tuple[np.ndar
     columns = (data[find_label(name, data.columns)] for name in names)
     codes, levels = zip(*(pd.factorize(column, sort=True) for column in columns), strict=True)
     shape = [len(values) for values in levels]
+    if weights is not None and np.shape(weights) != (len(data),):
+        raise InputError(f"weights takes one number for each of the {len(data):,} rows.")
+    if max(shape) > max(FEW_LEVELS, len(data) / 2):
+        raise InputError(
+            f"{names[int(np.argmax(shape))]!r} has {max(shape):,} different values, and the "
+            "formula needs discrete columns. Bin it, or use effect()."
+        )
     if prod(shape) > MOST_CELLS or len(shape) > 32:
         raise InputError(
             f"{', '.join(names)} have over {MOST_CELLS:,} combinations of values. The formula "

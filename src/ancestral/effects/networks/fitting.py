@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ancestral.core.errors import InputError
+from ancestral.data.strays import check_missing_codes
 from ancestral.data.variables import has_few_values, is_numeric
 from ancestral.effects.columns import complete_rows, levels_and_codes
 from ancestral.effects.networks.discrete import BayesianNetwork
@@ -66,6 +67,7 @@ def fit_linear(parents: dict[str, list[str]], frame: pd.DataFrame) -> LinearGaus
         )
     slopes, intercepts, noise = {}, {}, {}
     for name, causes in parents.items():
+        check_missing_codes(frame[name])
         values = complete_rows(frame[[*causes, name]])[0].to_numpy(float)
         spare = len(values) - len(causes) - 1
         if spare < 1:
