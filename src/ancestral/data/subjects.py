@@ -79,8 +79,9 @@ def drift_notes(values: np.ndarray, names: Sequence[str]) -> list[str]:
     drifting = np.flatnonzero(likeness > max(_LEAST_LIKENESS, _STANDARD_ERRORS / len(head) ** 0.5))
     if len(drifting) < 2 or ((steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)).any():
         return []
+    columns = listed([names[j] for j in drifting.tolist()])
     return [
-        f"Successive rows are alike in {listed([names[j] for j in drifting.tolist()])}, as in a time "
-        "series or in batches. Unless the rows were only sorted, they are not independent, and "
-        "even strong claims may be false. Keep rows that lie far apart, or take differences."
+        f"Successive rows are alike in {columns}, as in a time series or in batches. Unless the "
+        "rows were only sorted, they are not independent, and even strong claims may be false. "
+        "Keep rows that lie far apart, or take differences."
     ]
