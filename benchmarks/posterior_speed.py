@@ -16,9 +16,9 @@ CASES = [(8, 500, 0, 500), (20, 500, 0, 40), (50, 500, 0, 8), (8, 500, 3, 20), (
 EVERY_CASE = range(len(CASES))
 
 
-def time_python(variables, rows, experiments, models):
+def time_python(variables, rows, experiments, models, first_seed=FIRST_SEED):
     seconds, finished = [], 0
-    for seed in range(FIRST_SEED, FIRST_SEED + models):
+    for seed in range(first_seed, first_seed + models):
         model = an.simulate(variables, rows, seed, experiments=experiments)
         options = {"method": "posterior", "time_limit": 120, **model.design}
         taken, result = timed(partial(an.discover, model.data, **options))
@@ -35,8 +35,18 @@ def time_command(variables, rows):
         return command_line("discover", path, "--method", "posterior")
 
 
-def main(cases=EVERY_CASE, command=True):
+def time_slow_models(slow):
+    """Those of the study that were slow on one core."""
+    print_header("Variables", "Seed", "Agreed", "s")
+    for variables, seed in (map(int, model.split(":")) for model in slow):
+        print_row(variables, seed, *time_python(variables, 500, 0, 1, seed)[:2])
+
+
+def main(cases=EVERY_CASE, command=True, slow=()):
     an.discover(an.simulate(4).data, method="posterior", time_limit=None)  # Compiles.
+    if slow:
+        time_slow_models(slow)
+        return
     titles = "Agreed", "Mean, s", "Median", "90%", "Longest", "Over 0.2 s"
     print_header("Variables", "Rows", "Experiments", "Models", *titles)
     for case in cases:
@@ -51,4 +61,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="*", type=int, default=EVERY_CASE, help="by row")
     parser.add_argument("--no-command", dest="command", action="store_false")
+    parser.add_argument("--slow", nargs="+", default=(), metavar="VARIABLES:SEED")
     main(**vars(parser.parse_args()))

@@ -194,7 +194,10 @@ def _why_no_estimate(found: Identification) -> str:
             "data, identify(...).evaluate(data) computes it."
         )
     if found.criterion.graph.kind in ("cpdag", "pag"):
-        return f"{found} Give a graph of your own, or name the confounders (adjust) instead."
+        return (
+            f"{found} Instead, give a graph of your own, name the confounders (adjust), or say "
+            "that the treatment was randomized."
+        )
     return str(found)
 
 

@@ -40,3 +40,8 @@ def test_fitting_recovers_the_model_in_any_units():
     fitted = an.fit_network(data, MODEL.graph)
     assert fitted.total_effect("z", "y") * 1e9 == pytest.approx(3, abs=0.1)
     assert fitted.query("y", do={"x": 1}).loc["y"].tolist() == pytest.approx([13, 14**0.5], abs=0.1)
+
+
+def test_a_misspelt_name_is_no_new_variable():
+    with pytest.raises(an.InputError, match="Did you mean 'y'"):
+        an.LinearGaussian({("x", "y"): 2}, noise={"Y": 0.1})

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ancestral.core.errors import InputError
+from ancestral.core.errors import InputError, unknown_name
+from ancestral.data.names import matching_label
 from ancestral.effects.networks.questions import Values, by_position, check_sampling
 from ancestral.graphs.ancestry import topological_order
 from ancestral.graphs.mixed_graph import MixedGraph, Names
@@ -30,6 +31,10 @@ class LinearGaussian:
         noise: Values = None,
     ) -> None:
         names = dict.fromkeys(name for part in (intercepts, noise) for name in dict(part or {}))
+        linked = {name for pair in coefficients for name in pair}
+        for name in names.keys() - linked:
+            if matching_label(name, linked):  # Not one more variable, but a slip.
+                raise unknown_name("variable", name, linked)
         self.graph = MixedGraph.from_edges(coefficients, names, "dag")
         self._slopes = np.zeros(self.graph.marks.shape)
         for (cause, effect), slope in coefficients.items():
