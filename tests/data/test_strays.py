@@ -109,8 +109,32 @@ def test_statistics_under_the_data_are_skipped(tmp_path, labels, rows):
 
 
 @pytest.mark.parametrize(
+    "statistics",
+    [
+        {"Mean": "mean", "SD": "std"},
+        {"{} Total": "sum"},
+        {"Subtotal": "sum"},
+        {"Median {}": "median"},
+    ],
+)
+@pytest.mark.parametrize(("rows", "suffix"), [(60, "csv"), (6000, "csv"), (60, "xlsx")])
+def test_statistics_after_each_group_are_skipped(tmp_path, statistics, rows, suffix):
+    frame = collider(rows).round(3).rename(index="S{}".format).rename_axis("sample")
+    blocks = []
+    for name, group in frame.groupby(np.repeat(["A", "B", "C"], rows // 3)):
+        labels = [label.format(name) for label in statistics]
+        blocks += [group, group.agg(list(statistics.values())).round(2).set_axis(labels)]
+    table, path = pd.concat(blocks).rename_axis("sample"), tmp_path / f"t.{suffix}"
+    table.to_csv(path) if suffix == "csv" else table.to_excel(path)
+    read = an.read_table(path)
+    pd.testing.assert_frame_equal(read, frame.reset_index(), check_dtype=False)
+    assert f"after each group, {3 * len(statistics)} in all" in read.attrs["notes"][-1]
+
+
+@pytest.mark.parametrize(
     "labels",
     [
+        ["a", "b", "c", "average"] * 10 + ["d"],
         ["poor", "average", "good"] * 10 + ["fine"],
         ["Y"] * 20 + ["N"],
         ["Ann", "Max", "Nina", "Olga"],

@@ -13,13 +13,14 @@ SUMMARY_ROWS = 13
 
 _SURELY = r"(grand )?totals?|mean|average|avg|median"
 _LIKELY = rf"{_SURELY}|sum|sd|std|stdev|sem|min(imum)?|max(imum)?|count"
-_PERHAPS = (
+STATISTICS = (
     rf"{_LIKELY}|n|number of values|missing|mode|range|iqr|q[1-3]|var(iance)?|%? ?(cv|rsd)|s\.?e\.?"
     r"|(std?\.?|standard) ?(dev|err)[\w .]*|s\.d\.|s\.e\.m\.|skew(ness)?|kurtosis|(25|50|75)%"
     r"|.*(percentile|quartile|95% ci).*|coefficient of variation"
 )
 _SURE_LABEL, _LIKELY_LABEL, _POSSIBLE_LABEL = (
-    re.compile(rf"({words})( ?\(.*\))?:?", re.IGNORECASE) for words in (_SURELY, _LIKELY, _PERHAPS)
+    re.compile(rf"({words})( ?\(.*\))?:?", re.IGNORECASE)
+    for words in (_SURELY, _LIKELY, STATISTICS)
 )
 
 

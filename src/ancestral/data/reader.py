@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -25,6 +26,7 @@ from ancestral.data.frames import as_frame, check_labels, tidied
 from ancestral.data.layout import TOP_ROWS, Row, find_layout
 from ancestral.data.names import find_label, positions_of
 from ancestral.data.strays import ends_with_totals
+from ancestral.data.subtotals import subtotal_rows
 from ancestral.data.typos import check_cells
 
 Rows = DelimitedText | list[Row]
@@ -160,6 +162,11 @@ def _table_in(rows: Rows, condition: Hashable, notes: list[str]) -> pd.DataFrame
         raise InputError("It has a header but no rows of data.")
     usual_point = rows.usual_point if isinstance(rows, DelimitedText) else ""
     columns = parse_columns(texts, usual_point, as_written, layout.point)
+    if (subtotals := subtotal_rows(texts, columns)).size:
+        kept = np.delete(np.arange(len(columns[0])), subtotals)
+        texts = [text.take(kept) for text in texts]
+        columns = parse_columns(texts, usual_point, as_written, layout.point)
+        notes.append(f"Skipped the rows of statistics after each group, {subtotals.size:,} in all.")
     if ends_with_totals(columns):
         columns = [column[:-1] for column in columns]
         notes.append("Skipped the last row, which holds the sums of the rows above it.")
