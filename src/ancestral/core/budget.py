@@ -3,16 +3,14 @@
 import math
 import os
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from numbers import Real
 
+from ancestral.core import clock
 from ancestral.core.checks import check_whole
 from ancestral.core.errors import InputError
-
-_SECONDS_TO_COMPILE = 2.0
 
 Progress = Callable[[str, int, int], None]
 """Called with the name of a stage, the steps done and the steps in all."""
@@ -37,7 +35,7 @@ class Budget:
     jobs: int = 1
     progress: Progress = no_progress
     executor: Executor | None = None
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=clock.now)
     cancelled: threading.Event | None = None  # Once set, no work elsewhere is waited for.
 
     @classmethod
@@ -57,15 +55,8 @@ class Budget:
 
     @property
     def remaining(self) -> float:
-        return self.started + self.seconds - time.monotonic()
+        return self.started + self.seconds - clock.now()
 
     @property
     def is_spent(self) -> bool:
         return self.remaining <= 0
-
-    def after(self, prepare: Callable[[], object]) -> "Budget":
-        """Load compiled code. Compiling it, once for a machine, is not charged to the budget."""
-        started = time.monotonic()
-        prepare()
-        seconds = time.monotonic() - started
-        return replace(self, started=self.started + seconds * (seconds > _SECONDS_TO_COMPILE))

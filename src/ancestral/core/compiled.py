@@ -8,11 +8,33 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
+
+from ancestral.core import clock
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from ancestral\.([\w.]+) import", re.MULTILINE)
+
+
+class _ClockStopper(event.Listener):
+    """Compilations nest, but numba lets only one thread compile at a time."""
+
+    depth = 0
+
+    def on_start(self, _: Any) -> None:
+        if not self.depth:
+            clock.pause()
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        if not self.depth:
+            clock.resume()
+
+
+event.register("numba:compile", _ClockStopper())
 
 
 def compiled_with(**options: Any) -> Decorator:

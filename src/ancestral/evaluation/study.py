@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ancestral.core.budget import Budget
+from ancestral.core.clock import paused_seconds
 from ancestral.core.errors import InputError
 from ancestral.core.executors import ordered_map
 from ancestral.data.simulation import Recipe, Simulation
@@ -106,10 +107,10 @@ def _timed_run(contestant: Contestant, simulation: Simulation, setting: str, see
     if setting not in _warmed_up:  # Imports and compilation are no part of a method's time.
         contestant.score(simulation)
         _warmed_up.add(setting)
-    clock, processor = time.perf_counter(), time.process_time()
+    clock, processor = time.perf_counter() - paused_seconds(), time.process_time()
     scores, finished = contestant.score(simulation)
     # Other processes stretch the first of these times, and other threads the second.
-    seconds = min(time.perf_counter() - clock, time.process_time() - processor)
+    seconds = min(time.perf_counter() - paused_seconds() - clock, time.process_time() - processor)
     return Run(setting, seed, seconds, finished, scores)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ancestral.core import clock
 from ancestral.core.budget import Budget
 from ancestral.core.checks import check_whole
 from ancestral.core.errors import InputError
@@ -123,15 +124,19 @@ def _run(test: IndependenceTest, tests: np.ndarray, budget: Budget, rows: int) -
         return log_p
     batches = list(equal_rows(tests[:, 2:]))
     is_threaded = rows >= LONG_TABLE and getattr(test, "is_thread_safe", False)
-    done, started = 0, time.process_time()
+    done, started = 0, _processor_seconds()
     with _mapper(budget.jobs if is_threaded else 1) as each:
         for batch, answer in zip(batches, each(partial(_ask, test, tests), batches), strict=True):
             log_p[batch] = answer
             done += len(batch)
             budget.progress("Testing independence", done, len(tests))
-            if budget.is_spent and time.process_time() - started > _GRACE_SECONDS:
+            if budget.is_spent and _processor_seconds() - started > _GRACE_SECONDS:
                 _refuse_unfinished(done, len(tests), budget)
     return log_p
+
+
+def _processor_seconds() -> float:
+    return time.process_time() - clock.paused_seconds()
 
 
 @contextmanager

@@ -87,7 +87,7 @@ def _search(
     ledger: Ledger, recipe: Recipe, wanted: np.ndarray, budget: Budget, saver: _Saver
 ) -> None:
     try:
-        budget = budget.after(recipe.prepare)
+        recipe.prepare()
     except KeyboardInterrupt:
         return
     agenda = Agenda(ledger, wanted, worker_count(recipe, budget))

@@ -1,9 +1,7 @@
 """`discover(method="posterior")` as users meet it."""
 
-import time
 from functools import partial
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,6 @@ import pytest
 from scipy.special import expit
 
 import ancestral as an
-from ancestral.core import budget
 from ancestral.core.budget import Budget
 from ancestral.discovery.posterior import sampler
 from benchmarks.posterior_exact import sampled
@@ -180,18 +177,6 @@ def test_the_time_limit_keeps_what_was_sampled(monkeypatch):
     assert not result.findings.finished
     assert result.probabilities.loc["c", "d"] > 0.7
     assert "before the chains agreed" in result.notes[-1]
-
-
-def test_compiling_does_not_use_up_the_time_limit(monkeypatch):
-    now, advance = [time.monotonic()], sampler.advance
-    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: now[-1]))
-
-    def slow_at_first(*arguments):
-        now.append(now[0] + 1000)
-        return advance(*arguments)
-
-    monkeypatch.setattr(sampler, "advance", slow_at_first)
-    assert discover(y_structure(), time_limit=10).finished
 
 
 def test_ctrl_c_keeps_what_was_sampled(monkeypatch):

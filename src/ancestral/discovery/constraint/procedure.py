@@ -1,10 +1,10 @@
 """PC, FCI and CFCI from end to end."""
 
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ancestral.core import clock
 from ancestral.discovery.constraint import notes as wording
 from ancestral.discovery.constraint.background import Background
 from ancestral.discovery.constraint.conservative import check_triples
@@ -96,7 +96,7 @@ def _gather(
         evidence = replace(evidence, confounders=True, finished=False)
         order = skeleton.order
         if isinstance(stop, KeyboardInterrupt):
-            budget = replace(budget, seconds=_SECONDS_AFTER_CTRL_C, started=time.monotonic())
+            budget = replace(budget, seconds=_SECONDS_AFTER_CTRL_C, started=clock.now())
     if variant.conservative and _is_worth_orienting(evidence):
         tester.budget = budget
         return check_triples(evidence, tester, order)

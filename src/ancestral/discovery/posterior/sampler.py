@@ -42,8 +42,9 @@ class Sampler:
         self._chains.broken = 1  # Until the first step has looked.
         self._fits = [new_fit() for _ in range(min(budget.jobs, CHAINS))]
         self._stop = threading.Event()
-        no_sweeps = blank(CHAIN)[0], self._guide.record, target, self._fits[0]
-        self._budget = budget.after(lambda: advance(*no_sweeps))
+        self._budget = budget
+        # No sweeps: this compiles in the main thread, where Ctrl-C can stop it.
+        advance(blank(CHAIN)[0], self._guide.record, target, self._fits[0])
 
     def run(self, tolerance: float = TOLERANCE) -> tuple[Tally, bool]:
         """The tally of the later rounds, and whether the chains came to agree."""

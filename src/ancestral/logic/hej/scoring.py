@@ -61,7 +61,7 @@ def score_conjunction(
     rows = range(len(statements), len(weightless.statements))
     problems = [Problem(_with(statements, features, math.inf))]
     problems += [weightless.assuming(map(_negation, weightless.clause(row))) for row in rows]
-    budget = budget.after(compile_search)
+    compile_search()
     losses = [
         _solved(problem, Budget(budget.remaining / (len(problems) - done))).bounds()
         for done, problem in enumerate(problems)
@@ -77,7 +77,7 @@ def _score(problem: Problem, budget: Budget, wanted: np.ndarray | None, most: fl
     if wanted is not None:
         is_wanted = wanted[x, y] | wanted[y, x] & (row == SPOUSES)
     with suppress(KeyboardInterrupt), closing(ledger):
-        budget = budget.after(compile_search)
+        compile_search()
         start_from_aci(ledger, budget)
         score_sides(ledger, is_wanted, budget, most)
     least_loss = ledger.bounds()
