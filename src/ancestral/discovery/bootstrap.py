@@ -20,10 +20,10 @@ Matrices = dict[str, np.ndarray]
 Outcome = Matrices | InputError
 
 _SCORES = "scores"
+_WITHOUT_TESTS = ("posterior", "lingam")
 _SECONDS_IN_A_TASK = 0.1
 # A quicker half spends its time in Python, where threads only wait for each other. A slower one
 # gets all the cores itself, and runs where Ctrl-C reaches it.
-_WITHOUT_TESTS = ("posterior", "lingam")
 _SECONDS_FOR_THREADS = (0.01, 1.0)
 
 
