@@ -8,8 +8,7 @@ seconds of processor time on one core, so a busy machine changes no figure.
 
 import argparse
 import math
-import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -17,6 +16,7 @@ from scipy.special import expit
 
 from ancestral.api.choices import method_module
 from ancestral.core.budget import Budget
+from ancestral.core.clock import processor_seconds
 from ancestral.data.loading import load_dataset
 from ancestral.data.simulation import Recipe
 from ancestral.discovery.bootstrap import bootstrapped
@@ -31,32 +31,33 @@ from benchmarks.harness import print_header, print_row
 FIRST_SEED = 1_000  # The defaults were chosen on seeds from 100,000.
 METHODS = ("posterior", "aci", "fci", "boss-fci")
 
-# The models, and the most seconds that the posterior and ACI each get for one.
+# The models, and the most seconds that the posterior gets for one.
 SETTINGS = {
-    "reference": (Recipe(), 60, 60),
-    "6-variables": (Recipe(6), 60, 0.4),
-    "12-variables": (Recipe(12), 10, 0.4),
-    "20-variables": (Recipe(20), 60, 0.6),
-    "100-rows": (Recipe(rows=100), 60, 0.4),
-    "10000-rows": (Recipe(rows=10_000), 3, 0.3),
-    "dense": (Recipe(density=2), 3, 0.3),
-    "no-confounding": (Recipe(confounding=0), 60, 0.4),
-    "heavy-confounding": (Recipe(confounding=3), 1.5, 0.3),
-    "skewed-noise": (Recipe(noise="exponential"), 60, 0.3),
-    "3-experiments": (Recipe(experiments=3), 3, 0.3),
-    "non-linear": (Recipe(mechanism="nonlinear"), 60, 0.3),
-    "50-variables": (Recipe(50), 240, 10),
+    "reference": (Recipe(), 60),
+    "6-variables": (Recipe(6), 60),
+    "12-variables": (Recipe(12), 10),
+    "20-variables": (Recipe(20), 60),
+    "100-rows": (Recipe(rows=100), 60),
+    "10000-rows": (Recipe(rows=10_000), 3),
+    "dense": (Recipe(density=2), 3),
+    "no-confounding": (Recipe(confounding=0), 60),
+    "heavy-confounding": (Recipe(confounding=3), 1.5),
+    "skewed-noise": (Recipe(noise="exponential"), 60),
+    "3-experiments": (Recipe(experiments=3), 3),
+    "non-linear": (Recipe(mechanism="nonlinear"), 60),
+    "50-variables": (Recipe(50), 240),
 }
-USUAL = tuple(SETTINGS)[:-1]  # 500 models of 50 variables take two hours.
+USUAL = tuple(SETTINGS)[:-1]  # 500 models of 50 variables take an hour or two.
+ACI_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class ProcessorBudget(Budget):
-    started: float = field(default_factory=time.process_time)
+    started: float = field(default_factory=processor_seconds)
 
     @property
     def remaining(self):
-        return self.started + self.seconds - time.process_time()
+        return self.started + self.seconds - processor_seconds()
 
 
 def sampling_budget(seconds):
@@ -88,7 +89,7 @@ def score(method, seconds, simulation):
 
 
 def contestant(method, setting):
-    seconds = SETTINGS[setting][1 if method == "posterior" else 2]
+    seconds = SETTINGS[setting][1] if method == "posterior" else ACI_SECONDS
     identity = f"{method} within {seconds} s" if method in ("posterior", "aci") else method
     return Contestant(method, partial(score, method, seconds), identity)
 
@@ -145,8 +146,6 @@ def main(store=None, settings=USUAL, methods=METHODS[:3], models=500):
     for setting in settings:
         recipe = SETTINGS[setting][0]
         contestants = [contestant(method, setting) for method in methods]
-        if "aci" in methods:  # Compiling must not count against its limit.
-            score("aci", math.inf, replace(recipe, variables=6).draw(0))
         checkpoint = Checkpoint(store) if store else None
         results[setting] = run_study(contestants, recipe, seeds, Budget(), checkpoint)
     print_accuracy(results)

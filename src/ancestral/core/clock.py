@@ -12,6 +12,10 @@ def now() -> float:
     return (time.monotonic() if since is None else since) - seconds
 
 
+def processor_seconds() -> float:
+    return time.process_time() - paused_seconds()
+
+
 def paused_seconds() -> float:
     seconds, since = _paused
     return seconds if since is None else seconds + time.monotonic() - since

@@ -1,7 +1,6 @@
 """From a dataset to weighted statements: every test up to an order, and every experiment."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -124,19 +123,15 @@ def _run(test: IndependenceTest, tests: np.ndarray, budget: Budget, rows: int) -
         return log_p
     batches = list(equal_rows(tests[:, 2:]))
     is_threaded = rows >= LONG_TABLE and getattr(test, "is_thread_safe", False)
-    done, started = 0, _processor_seconds()
+    done, started = 0, clock.processor_seconds()
     with _mapper(budget.jobs if is_threaded else 1) as each:
         for batch, answer in zip(batches, each(partial(_ask, test, tests), batches), strict=True):
             log_p[batch] = answer
             done += len(batch)
             budget.progress("Testing independence", done, len(tests))
-            if budget.is_spent and _processor_seconds() - started > _GRACE_SECONDS:
+            if budget.is_spent and clock.processor_seconds() - started > _GRACE_SECONDS:
                 _refuse_unfinished(done, len(tests), budget)
     return log_p
-
-
-def _processor_seconds() -> float:
-    return time.process_time() - clock.paused_seconds()
 
 
 @contextmanager
