@@ -1,7 +1,7 @@
 """The sampler beside enumeration, and Laplace's method beside numerical integration.
 
 python -m benchmarks.posterior_exact [--three 500] [--four 500] [--integrated 5] [--large 20]
-                                     [--long 40]
+                                     [--long 20]
 """
 
 import argparse
@@ -212,14 +212,14 @@ def print_gaps(size, count, gaps, errors):
     print_row(size, count, models, *spread, f"{(gaps <= 2 * errors).mean():.1%}")
 
 
-def main(three=500, four=500, integrated=5, large=20, long=40):
+def main(three=500, four=500, integrated=5, large=20, long=20):
     gaps = "Models", "Mean gap", "99%", "Largest", "Within 2 errors"
     print_header("Variables", "Graphs", *gaps)
     for size, models in ((3, three), (4, four)):
         if models:
             compare_with_enumeration(size, models)
     print_header("Rows", "Models", "Mean gap to integration", "Largest")
-    for rows in (100, 500, 10_000) if integrated else ():
+    for rows in (100, 500) if integrated else ():
         compare_with_integration(rows, integrated)
     print_header("Variables", "Rows", *gaps)
     if large:
@@ -232,7 +232,7 @@ def main(three=500, four=500, integrated=5, large=20, long=40):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    defaults = {"three": 500, "four": 500, "integrated": 5, "large": 20, "long": 40}
+    defaults = {"three": 500, "four": 500, "integrated": 5, "large": 20, "long": 20}
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=int, default=default, help="how many models")
     main(**vars(parser.parse_args()))

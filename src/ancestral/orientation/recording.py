@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ancestral.orientation.regression import curve_basis, quantiles, standardised
+from ancestral.orientation.regression import curve_basis, orthonormal, quantiles, standardised
 from ancestral.orientation.shared_variance import Dependence, Targets, dependence
 
 _CURVE_WAVES = 6
@@ -27,7 +27,7 @@ class Recording:
         self._stimulus = _contrasts(stimulus) if is_categorical else self._described(stimulus)
         self.artefacts = 0
         if is_linear:
-            is_artefact = _far_from_the_rest(features, _orthonormal(self._stimulus))
+            is_artefact = _far_from_the_rest(features, orthonormal(self._stimulus))
             features = np.where(is_artefact, np.nan, features)
             self.artefacts = int(is_artefact.sum())
         self._features = features
@@ -54,7 +54,7 @@ class Recording:
         if not (rows.any() and len(effects)):
             return [Dependence(*np.zeros((3, len(effects))))] * self.parts
         stimulus, basis = self._stimulus[:, rows], basis[:, rows]
-        axes = _orthonormal(np.vstack([np.ones(rows.sum()), basis]))
+        axes = orthonormal(np.vstack([np.ones(rows.sum()), basis]))
         present = self._targets.present[effects].compress(rows, axis=-1)
         noise = _residuals(self._targets.blocks[0, effects].compress(rows, axis=-1), axes, present)
         blocks = [noise] if self._is_linear else [noise, _residuals(np.abs(noise), axes, present)]
@@ -105,7 +105,7 @@ def _inflation(noise: np.ndarray, stimulus: np.ndarray, present: np.ndarray) -> 
 
     It is wider where the noise is largest in the rare trials, as with an oddball.
     """
-    leverage, squares = np.square(_orthonormal(stimulus)).sum(axis=0), np.square(noise)
+    leverage, squares = np.square(orthonormal(stimulus)).sum(axis=0), np.square(noise)
     expected = squares.sum(axis=1) * (present @ leverage) / present.sum(axis=1).clip(1)
     return (squares @ leverage / expected.clip(1e-300)).clip(1)
 
@@ -132,9 +132,3 @@ def _quartiles(values: np.ndarray) -> np.ndarray:
 
 def _contrasts(codes: np.ndarray) -> np.ndarray:
     return standardised((codes == np.unique(codes)[1:, None]).astype(float))
-
-
-def _orthonormal(rows: np.ndarray) -> np.ndarray:
-    sizes, axes = np.linalg.eigh(rows @ rows.T)
-    is_kept = sizes > 1e-9 * rows.shape[1]
-    return (axes[:, is_kept] / np.sqrt(sizes[is_kept])).T @ rows

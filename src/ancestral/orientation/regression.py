@@ -35,6 +35,13 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return centred / centred.std(axis=-1, keepdims=True).clip(1e-300)
 
 
+def orthonormal(rows: np.ndarray, negligible: float = 1e-9) -> np.ndarray:
+    """Rows that span the same space, less directions with a negligible share of the largest."""
+    sizes, axes = np.linalg.eigh(rows @ rows.T)
+    is_kept = sizes > negligible * sizes.max(initial=0)
+    return (axes[:, is_kept] / np.sqrt(sizes[is_kept])).T @ rows
+
+
 def quantiles(values: np.ndarray) -> np.ndarray:
     """Each value's rank as a share within (0, 1). Equal values share their middle rank."""
     _, level, counts = np.unique(values, return_inverse=True, return_counts=True)

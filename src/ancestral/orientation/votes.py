@@ -14,6 +14,7 @@ from ancestral.orientation.regression import (
     Fit,
     additive_fit,
     curve_basis,
+    orthonormal,
     standardised,
 )
 
@@ -80,10 +81,7 @@ def _spline_noise(cause: np.ndarray, effect: np.ndarray) -> np.ndarray:
 def _spline_axes(position: np.ndarray, knots: int) -> np.ndarray:
     """Orthonormal rows that span the broken lines with evenly spaced knots."""
     hinges = (position - np.linspace(0, 1, knots)[:-1, None]).clip(0)
-    basis = np.vstack([np.ones_like(position), hinges])
-    sizes, axes = np.linalg.eigh(basis @ basis.T)
-    is_kept = sizes > 1e-11 * sizes[-1]
-    return (axes[:, is_kept] / np.sqrt(sizes[is_kept])).T @ basis
+    return orthonormal(np.vstack([np.ones_like(position), hinges]), negligible=1e-11)
 
 
 def _best_spline(
