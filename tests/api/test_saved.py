@@ -78,7 +78,9 @@ def test_a_damaged_file_gives_a_working_result_or_a_refusal(tmp_path):
     assert 0 < loaded < 100
 
 
-@pytest.mark.parametrize("key, value", [("method", "ACI"), ("version", "1"), ("halves", "2")])
+@pytest.mark.parametrize(
+    "key, value", [("method", "ACI"), ("version", "1"), ("halves", "2"), ("misfit", 1)]
+)
 def test_an_edited_header_is_refused_as_damage(key, value, tmp_path):
     path = tmp_path / "result.json"
     path.write_text(json.dumps(json.loads(pathway().to_json()) | {key: value}))

@@ -77,6 +77,7 @@ def _document(saved: Saved) -> dict[str, Any]:
         "method": findings.method,
         "finished": findings.finished,
         "halves": findings.halves,
+        "misfit": findings.misfit,
         "variables": table.variables,
         "labels": saved.labels,
         "notes": findings.notes,
@@ -142,8 +143,10 @@ def _saved(document: dict[str, Any]) -> Saved:
         matrices={name: _floats(rows, square) for name, rows in document["matrices"].items()},
         notes=_texts(document["notes"], "notes"),
         halves=document["halves"],
+        misfit=document["misfit"],
     )
     _require(type(findings.halves) is int and findings.halves >= 0, "halves")
+    _require(type(findings.misfit) is bool, "misfit")
     labels = tuple(map(_label, document["labels"]))
     _require(len(set(labels)) == len(set(table.variables)) == len(labels) == square[0], "labels")
     _require(np.isnan(np.diag(findings.scores)).all(), "scores")

@@ -57,6 +57,7 @@ def bootstrapped(run: Method, request: Request) -> Findings:
         matrices.pop(_SCORES),
         finished=mean.count == wanted,
         graph=whole.graph,
+        misfit=whole.misfit,
         matrices=matrices,
         notes=notes,
         halves=mean.count,

@@ -23,6 +23,7 @@ class Findings:
     gives for each pair, by its name in the result: `probabilities`, `errors`, `edge_scores`,
     `confounding_scores`, `edge_probabilities` or `confounding_probabilities`. `finished` is False
     if the time limit or Ctrl-C cut the run short. `halves` counts those that a bootstrap averaged.
+    `misfit` is True if the posterior found that no graph fits the data.
     """
 
     method: str
@@ -35,3 +36,4 @@ class Findings:
     matrices: Mapping[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     halves: int = 0
+    misfit: bool = False

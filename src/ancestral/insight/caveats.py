@@ -22,11 +22,14 @@ def scope_text(findings: Findings) -> str:
 
 def misfit_text(findings: Findings) -> str:
     """A caution if no model comes near to fitting the evidence; else nothing."""
-    if findings.witnesses is None or not fits_poorly(findings):
+    if not fits_poorly(findings):
         return ""
-    overruled, total = len(findings.witnesses.best.rejected), len(findings.statements)
+    fault = "explains the data worse than no causal model at all"
+    if findings.witnesses is not None:
+        overruled, total = len(findings.witnesses.best.rejected), len(findings.statements)
+        fault = f"overrules {overruled:,} of the {total:,} statements"
     model = "even the best model" if findings.finished else "the best model so far"
     return (
-        f"Poor fit: {model} overrules {overruled:,} of the {total:,} statements, so no score "
-        "counts as strong. Experiments may act beyond their targets, or there may be feedback."
+        f"Poor fit: {model} {fault}, so no score counts as strong. "
+        "Experiments may act beyond their targets, or there may be feedback."
     )

@@ -132,7 +132,7 @@ def _summary(reasons: Reasons) -> str:
             "This follows from statements that were given as certain, and is as sure as they are."
         )
     if claim.grade and fits_poorly(findings):
-        score += " No score of this run is strong, since most of its statements are overruled."
+        score += " No score of this run is strong, since no model fits well."
     if claim.bounds is not None:
         return (
             f"{score} The search did not finish, so only this much is proven. Any statements "

@@ -56,12 +56,12 @@ def scale_of(findings: Findings) -> Scale:
 
 
 def fits_poorly(findings: Findings) -> bool:
-    """Whether the best model overrules most of the evidence, so that an assumption must be wrong.
+    """Whether even the best model fits so badly that an assumption must be wrong.
 
-    The cut-offs hold where the assumptions do; there, it overrules about a tenth.
+    The cut-offs hold where the assumptions do; there, it overrules about a tenth of the statements.
     """
     overruled = 0 if findings.witnesses is None else len(findings.witnesses.best.rejected)
-    return overruled >= max(len(findings.statements) / 2, _MORE_THAN_CHANCE)
+    return findings.misfit or overruled >= max(len(findings.statements) / 2, _MORE_THAN_CHANCE)
 
 
 def grades(findings: Findings) -> np.ndarray:

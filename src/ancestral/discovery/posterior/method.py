@@ -5,6 +5,7 @@ from dataclasses import fields
 import numpy as np
 
 from ancestral.discovery.findings import Findings
+from ancestral.discovery.posterior.adequacy import is_misfit
 from ancestral.discovery.posterior.knowledge import certainties
 from ancestral.discovery.posterior.preparation import prepared
 from ancestral.discovery.posterior.records import ANCESTRY, CHAINS, CONFOUNDING, EDGE
@@ -23,7 +24,9 @@ def run(request: Request) -> Findings:
     data = prepared(request.dataset, knowledge)
     check_consistent(knowledge)
     target = target_of(data, knowledge)
-    tally, agreed = Sampler(target, request.settings.seed, request.budget).run()
+    sampler = Sampler(target, request.settings.seed, request.budget)
+    tally, agreed = sampler.run()
+    misfit = not tally.is_warming_up and is_misfit(target, sampler.best_log_likelihood)
     known = certainties(knowledge)
     probabilities = np.where(np.isnan(known), tally.probabilities, known)
     errors = np.where(np.isnan(known), tally.errors, 0.0)
@@ -38,7 +41,9 @@ def run(request: Request) -> Findings:
     with np.errstate(divide="ignore"):
         scores = np.log(matrices["probabilities"]) - np.log1p(-matrices["probabilities"])
     notes = (*data.notes, *_unused_settings(request), _ending(tally, agreed))
-    return Findings("posterior", knowledge, scores, agreed, matrices=matrices, notes=notes)
+    return Findings(
+        "posterior", knowledge, scores, agreed, matrices=matrices, notes=notes, misfit=misfit
+    )
 
 
 def _ending(tally: Tally, agreed: bool) -> str:

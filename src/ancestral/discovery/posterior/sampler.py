@@ -72,6 +72,11 @@ class Sampler:
                 sweeps = min(int(sweeps * _GROWTH), _MOST_SWEEPS)
         return tally, False
 
+    @property
+    def best_log_likelihood(self) -> float:
+        """Of the graphs that the chains hold now."""
+        return float(self._chains.log_likelihood.max())
+
     def _warm_up(self) -> Tally:
         design = self._target.design[0]
         first_power = min(_STARTING_ROWS / design.rows[design.experiments], 1.0)

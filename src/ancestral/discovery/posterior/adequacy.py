@@ -1,0 +1,41 @@
+"""Whether any graph fits. Probabilities only compare graphs, and all of them may be wrong."""
+
+import numpy as np
+from scipy.special import multigammaln
+
+from ancestral.discovery.posterior.records import Target
+
+_DECISIVE = 5.0  # Nats, for each variable and once more.
+
+
+def is_misfit(target: Target, log_likelihood: float) -> bool:
+    """Whether the conditions' plain means and covariances explain far more than a graph does."""
+    size = int(target.design[0].variables)
+    sums = target.sums[:, :, : size + 1].copy()
+    sums[-1] -= sums[:-1].sum(axis=0)
+    rows, totals = sums[:, -1, -1], sums[:, -1:, :-1]
+    scatters = sums[:, :-1, :-1] - totals.mT * totals / rows[:, None, None]
+    pooled = scatters.sum(axis=0) / rows.sum()
+    own = sum(log_marginal(*condition, pooled) for condition in zip(rows, scatters, strict=True))
+    shared = log_marginal(rows.sum(), scatters.sum(axis=0), pooled)
+    by_means = -size / 2 * np.log(rows).sum()
+    # Very strong relations surprise the graphs' prior, but are no misfit.
+    allowance = (size + 1) * (_DECISIVE - np.linalg.slogdet(pooled)[1])
+    return bool(max(own, shared) + by_means > log_likelihood + allowance)
+
+
+def log_marginal(rows: float, scatter: np.ndarray, typical: np.ndarray) -> float:
+    """Of centred Gaussian rows, under a weak inverse Wishart prior whose mean is `typical`.
+
+    As for the graphs, the terms in log(2 pi e) are left out.
+    """
+    size = len(scatter)
+
+    def log_constant(freedom: float, scale: np.ndarray) -> float:
+        return multigammaln(freedom / 2, size) - freedom / 2 * np.linalg.slogdet(scale / 2)[1]
+
+    after, before = (
+        log_constant(size + 2 + rows, typical + scatter),
+        log_constant(size + 2, typical),
+    )
+    return after - before + rows * size / 2
