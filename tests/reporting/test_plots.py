@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 
 import ancestral as an
 from ancestral.insight.verdicts import LOG_ODDS, NATS, ONE_GRAPH, VOTES
-from ancestral.reporting import palette
+from ancestral.reporting import fonts, palette
 from tests.results import AWKWARD, of_scores, pathway, unfinished
 
 
@@ -87,7 +88,10 @@ def test_notebooks_get_escaped_html_and_an_image():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", ["heatmap", "graph"])
-def test_a_glyph_that_the_usual_font_lacks_comes_from_another(tmp_path, kind):
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_glyph_that_the_usual_font_lacks_comes_from_another(tmp_path, monkeypatch, kind, order):
+    monkeypatch.setattr(fontManager, "ttflist", fontManager.ttflist[::order])
+    fonts._families_with.cache_clear()
     name = "\N{HIRAGANA LETTER NO}"  # One of matplotlib's own fonts, STIX, has it.
     result = an.solve([an.causes(name, "b")])
     figure = result.plot(tmp_path / "plot.png", kind=kind)

@@ -25,7 +25,7 @@ def _families_with(characters: frozenset[str]) -> tuple[str, ...]:
     """A few families that hold as many of the characters as any do; sans-serif if possible."""
     if not characters:
         return ()
-    fonts = sorted(font_manager.fontManager.ttflist, key=lambda f: ("Sans" not in f.name, f.name))
+    fonts = sorted(font_manager.fontManager.ttflist, key=_plainest_last)
     files = {f.name: f.fname for f in fonts if "lastresort" not in f.name.lower().replace(" ", "")}
     held = {family: _glyphs_in(file, characters) for family, file in files.items()}
     families, lacking = [], set(characters)
@@ -33,6 +33,12 @@ def _families_with(characters: frozenset[str]) -> tuple[str, ...]:
         families.append(best)
         lacking -= held[best]
     return tuple(families)
+
+
+def _plainest_last(font: font_manager.FontEntry) -> tuple[bool, str, bool, int]:
+    """Within a family, the regular face is the one drawn, and bold ones may hold less."""
+    weight = font_manager.weight_dict.get(str(font.weight)) or int(font.weight)
+    return "Sans" not in font.name, font.name, font.style == "normal", -abs(weight - 400)
 
 
 def _glyphs_in(file: str, characters: frozenset[str]) -> frozenset[str]:

@@ -161,7 +161,7 @@ def test_a_slow_test_is_not_asked_far_beyond_the_time_limit(monkeypatch):
             return np.full(len(x), -9.0)
 
     monkeypatch.setattr(time, "monotonic", lambda: len(asked) / 10)
-    found = fci.run(replace(request(Slow()), budget=Budget(seconds=20, started=0)))
+    found = fci.run(replace(request(Slow()), budget=Budget(seconds=20)))
     assert not found.finished
     assert 200 <= len(asked) < 240
 
