@@ -24,7 +24,7 @@ def misfit_text(findings: Findings) -> str:
     """A caution if no model comes near to fitting the evidence; else nothing."""
     if not fits_poorly(findings):
         return ""
-    fault = "explains the data worse than no causal model at all"
+    fault = "fits worse than no causal model at all, and the probabilities are too sure"
     if findings.witnesses is not None:
         overruled, total = len(findings.witnesses.best.rejected), len(findings.statements)
         fault = f"overrules {overruled:,} of the {total:,} statements"
