@@ -1,7 +1,8 @@
 """Whether any graph fits. Probabilities only compare graphs, and all of them may be wrong."""
 
+import math
+
 import numpy as np
-from scipy.special import multigammaln
 
 from ancestral.discovery.posterior.records import Target
 
@@ -32,10 +33,8 @@ def log_marginal(rows: float, scatter: np.ndarray, typical: np.ndarray) -> float
     size = len(scatter)
 
     def log_constant(freedom: float, scale: np.ndarray) -> float:
-        return multigammaln(freedom / 2, size) - freedom / 2 * np.linalg.slogdet(scale / 2)[1]
+        log_gamma = sum(math.lgamma((freedom - j) / 2) for j in range(size))
+        return log_gamma - freedom / 2 * np.linalg.slogdet(scale / 2)[1]
 
-    after, before = (
-        log_constant(size + 2 + rows, typical + scatter),
-        log_constant(size + 2, typical),
-    )
-    return after - before + rows * size / 2
+    after = log_constant(size + 2 + rows, typical + scatter)
+    return after - log_constant(size + 2, typical) + rows * size / 2
