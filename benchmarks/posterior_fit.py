@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import ancestral as an
+from ancestral.insight.verdicts import LOG_ODDS
 from benchmarks.harness import print_header, print_row
 
 SEEDS = range(5_000, 5_040)
@@ -30,7 +31,8 @@ def judged(seed, batch=0, **options):
     shifts = np.random.default_rng(seed).normal(0, batch, (len(conditions), len(names)))
     data[names] += shifts[codes]
     result = an.discover(data, method="posterior", time_limit=1, **model.design)
-    return result.findings.misfit, model.ancestors.to_numpy()[result.scores.to_numpy() >= 1.5]
+    is_high = result.scores.to_numpy() >= LOG_ODDS.strong_claim
+    return result.findings.misfit, model.ancestors.to_numpy()[is_high]
 
 
 def share_true(claims):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ancestral.data.body import STATISTICS
+from ancestral.data.cells import matches
 
-_LABEL = rf"^\s*(.*\s)?(sub-?totals?|{STATISTICS})(\s.*|\(.*\))?:?\s*$"
+_LABEL = rf"(?i)^\s*(.*\s)?(sub-?totals?|{STATISTICS})(\s.*|\(.*\))?:?\s*$"
 _CLOSE = 0.05  # Standard deviations of the group. It allows for rounding.
 
 
@@ -20,8 +20,7 @@ def subtotal_rows(texts: Sequence[pa.Array], columns: Sequence[Any]) -> np.ndarr
     numbers = [column for column in columns if column.dtype.kind in "if"]
     leading = takewhile(lambda j: columns[j].dtype.kind == "O", range(len(columns)))
     for j in leading if len(numbers) > 1 else ():
-        is_labelled = pc.match_substring_regex(texts[j], _LABEL, ignore_case=True).fill_null(False)
-        is_labelled = np.asarray(is_labelled)
+        is_labelled = matches(texts[j], _LABEL)
         if is_labelled.any() and _each_follows_its_group(is_labelled, numbers):
             return np.flatnonzero(is_labelled)
     return np.array([], int)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ancestral.discovery.posterior.records import Target
+from ancestral.discovery.posterior.tails import about_means
 
 _DECISIVE = 5.0  # Nats, for each variable and once more.
 
@@ -14,8 +15,7 @@ def is_misfit(target: Target, log_likelihood: float) -> bool:
     size = int(target.design[0].variables)
     sums = target.sums[:, :, : size + 1].copy()
     sums[-1] -= sums[:-1].sum(axis=0)
-    rows, totals = sums[:, -1, -1], sums[:, -1:, :-1]
-    scatters = sums[:, :-1, :-1] - totals.mT * totals / rows[:, None, None]
+    rows, scatters = sums[:, -1, -1], about_means(sums)[:, :-1, :-1]
     pooled = scatters.sum(axis=0) / rows.sum()
     own = sum(log_marginal(*condition, pooled) for condition in zip(rows, scatters, strict=True))
     shared = log_marginal(rows.sum(), scatters.sum(axis=0), pooled)

@@ -41,6 +41,11 @@ def drawn_together(sums: np.ndarray, trust: float) -> np.ndarray:
 
     Means stay as they are, and so does any relation that holds in all conditions.
     """
-    rows, totals = sums[:, -1:, -1:], sums[:, -1:]
-    scatter = sums - totals.mT * totals / rows
+    rows, scatter = sums[:, -1:, -1:], about_means(sums)
     return sums + (1 - trust) * (scatter.sum(axis=0) * rows / rows.sum() - scatter)
+
+
+def about_means(sums: np.ndarray) -> np.ndarray:
+    """Each condition's sums of products, taken about its own means. The last column is of ones."""
+    rows, totals = sums[:, -1:, -1:], sums[:, -1:]
+    return sums - totals.mT * totals / rows
