@@ -9,13 +9,12 @@ from numba.core import event
 import ancestral as an
 from ancestral.core import clock
 from ancestral.core.budget import Budget
+from ancestral.discovery.posterior import sampler
 
 
 @pytest.fixture
 def compile_for_an_hour(monkeypatch):
     """Really compiles two nested functions, and moves the machine's clocks on meanwhile."""
-    import ancestral.core.compiled  # noqa: F401
-
     skipped = []
     for name in ("monotonic", "process_time"):
         real = getattr(time, name)
@@ -64,4 +63,17 @@ def test_a_test_that_compiles_on_first_use_leaves_time_for_the_rest(compile_for_
         return 0.5
 
     result = an.discover(an.simulate(5).data, test=compiling, time_limit=600, **options)
+    assert calls and result.finished
+
+
+def test_compiling_the_posterior_does_not_use_up_the_time_limit(compile_for_an_hour, monkeypatch):
+    calls, advance = [], sampler.advance
+
+    def slow_at_first(*arguments):
+        if not calls:
+            calls.append(compile_for_an_hour())
+        return advance(*arguments)
+
+    monkeypatch.setattr(sampler, "advance", slow_at_first)
+    result = an.discover(an.simulate(4).data, method="posterior", time_limit=10)
     assert calls and result.finished
